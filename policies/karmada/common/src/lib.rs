@@ -1,0 +1,3 @@
+//! What the Karmada policies share.
+
+pub mod permanent_id;

@@ -1,0 +1,13 @@
+//! JSON that is read in place and changed by naming what changes.
+
+mod document;
+mod edits;
+mod field;
+mod path;
+mod render;
+
+pub use document::{Document, Shape, SyntaxError};
+pub(crate) use edits::Edits;
+pub use field::{Field, IntOrString};
+pub use path::{Path, Segment};
+pub(crate) use render::push_json;

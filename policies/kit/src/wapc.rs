@@ -1,0 +1,45 @@
+//! The module's side of Kubewarden's waPC protocol. Only `policy!` calls this.
+
+use std::time::SystemTime;
+
+use wapc_guest::{CallResult, host_call, register_function};
+
+use crate::{Host, Policy};
+
+type Handler = fn(&[u8]) -> CallResult;
+
+pub fn register(validate: Handler, validate_settings: Handler) {
+    register_function("validate", validate);
+    register_function("validate_settings", validate_settings);
+    register_function("protocol_version", |_| Ok(br#""v1""#.into()));
+}
+
+pub fn validate(policy: &Policy, payload: &[u8]) -> CallResult {
+    Ok(policy.validate(str::from_utf8(payload)?, &Wasi)?)
+}
+
+pub fn validate_settings(policy: &Policy, payload: &[u8]) -> CallResult {
+    Ok(policy.validate_settings(str::from_utf8(payload)?)?)
+}
+
+struct Wasi;
+
+impl Host for Wasi {
+    fn kubernetes(&self, operation: &str, payload: &[u8]) -> Result<Vec<u8>, String> {
+        host_call("kubewarden", "kubernetes", operation, payload).map_err(|error| error.to_string())
+    }
+
+    fn now(&self) -> i64 {
+        SystemTime::UNIX_EPOCH
+            .elapsed()
+            .expect("the host's clock is past 1970")
+            .as_secs()
+            .cast_signed()
+    }
+
+    fn random(&self) -> [u8; 16] {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).expect("every host has randomness");
+        bytes
+    }
+}

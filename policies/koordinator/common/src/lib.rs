@@ -1,0 +1,1 @@
+//! What the Koordinator policies share.

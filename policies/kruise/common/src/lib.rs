@@ -1,0 +1,1 @@
+//! What the Kruise policies share.
