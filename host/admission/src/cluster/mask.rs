@@ -1,0 +1,49 @@
+//! Kubewarden's field masks.
+
+use serde_json::Value;
+
+/// Prunes an object to its type, its metadata and the dotted `paths`, which pass through lists.
+///
+/// Without paths it stays whole.
+pub fn keep_fields(object: &mut Value, paths: &[String]) {
+    if !paths.is_empty() {
+        let paths: Vec<_> = ["apiVersion", "kind", "metadata"]
+            .into_iter()
+            .chain(paths.iter().map(String::as_str))
+            .collect();
+        keep(object, &paths);
+    }
+}
+
+fn keep(value: &mut Value, paths: &[&str]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| keep(item, paths)),
+        Value::Object(members) => members.retain(|key, member| {
+            if paths.contains(&key.as_str()) {
+                return true;
+            }
+            let below: Vec<_> =
+                paths.iter().filter_map(|path| path.strip_prefix(key)?.strip_prefix('.')).collect();
+            if !below.is_empty() {
+                keep(member, &below);
+            }
+            !below.is_empty()
+        }),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn paths_pass_through_lists_and_metadata_stays() {
+        let mut pod = json!({"metadata": {"name": "a"}, "spec": {"containers": [{"image": "b", "env": []}], "node": "c"}, "status": {}});
+        super::keep_fields(&mut pod, &["spec.containers.image".into()]);
+        assert_eq!(
+            pod,
+            json!({"metadata": {"name": "a"}, "spec": {"containers": [{"image": "b"}]}})
+        );
+    }
+}

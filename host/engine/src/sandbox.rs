@@ -1,0 +1,185 @@
+//! One module: linked once, and instantiated for every call.
+
+use std::{
+    borrow::Cow,
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
+
+use tidegate_admission::{
+    Fault, Sandbox,
+    guest::{ENTRY, Exchange, Import, Interrupt, STARTERS},
+};
+use wasmtime::{
+    Caller, Extern, ExternType, Instance, InstancePre, Linker, ModuleExport, ResourceLimiter,
+    Store, Trap, UpdateDeadline, Val,
+};
+
+use crate::{Engine, MEMORY_LIMIT};
+
+pub struct WasmtimeSandbox {
+    engine: Engine,
+    wasm: Cow<'static, [u8]>,
+    linked: OnceLock<Result<Linked, Fault>>,
+}
+
+impl WasmtimeSandbox {
+    pub fn new(engine: Engine, wasm: Cow<'static, [u8]>) -> Self {
+        Self { engine, wasm, linked: OnceLock::new() }
+    }
+
+    fn linked(&self) -> Result<&Linked, Fault> {
+        let link = || {
+            Linked::new(&self.engine, &self.wasm)
+                .map_err(|error| error.downcast().unwrap_or_else(|error| unusable(&error)))
+        };
+        self.linked.get_or_init(link).as_ref().map_err(Fault::clone)
+    }
+}
+
+impl Sandbox for WasmtimeSandbox {
+    fn prepare(&self) -> Result<(), Fault> {
+        self.linked().map(drop)
+    }
+
+    fn call(&self, mut exchange: Exchange, timeout: Duration) -> Result<Vec<u8>, Fault> {
+        let linked = self.linked()?;
+        let deadline = Instant::now() + timeout;
+        exchange.set_deadline(deadline);
+
+        let mut store = Store::new(&self.engine.wasmtime, State { exchange, limiter: Limiter });
+        store.limiter(|state| &mut state.limiter);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(move |_| {
+            if Instant::now() < deadline {
+                Ok(UpdateDeadline::Continue(1))
+            } else {
+                Err(Fault::Timeout(timeout).into())
+            }
+        });
+        let status = linked.run(&mut store).map_err(classify);
+        store.into_data().exchange.finish(status)
+    }
+}
+
+struct State {
+    exchange: Exchange,
+    limiter: Limiter,
+}
+
+/// Ends an instance that outgrows its cap. A refused `memory.grow` would show only as some later trap.
+struct Limiter;
+
+impl ResourceLimiter for Limiter {
+    fn memory_growing(
+        &mut self,
+        _: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        if desired <= MEMORY_LIMIT {
+            Ok(true)
+        } else {
+            Err(Fault::OutOfMemory(MEMORY_LIMIT).into())
+        }
+    }
+
+    /// The pool bounds tables.
+    fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(true)
+    }
+}
+
+struct Linked {
+    instance: InstancePre<State>,
+    starters: Vec<ModuleExport>,
+    entry: ModuleExport,
+}
+
+impl Linked {
+    fn new(engine: &Engine, wasm: &[u8]) -> wasmtime::Result<Self> {
+        let module = engine.compile(wasm)?;
+        let export = |name| {
+            module.get_export_index(name).ok_or_else(|| {
+                Fault::Unusable(format!("it does not export {name}, so it is not a waPC policy"))
+            })
+        };
+        let (entry, memory) = (export(ENTRY)?, export("memory")?);
+
+        let mut linker = Linker::new(&engine.wasmtime);
+        linker.allow_shadowing(true);
+        for wanted in module.imports() {
+            let import = Import::resolve(wanted.module(), wanted.name())?;
+            if let ExternType::Func(signature) = wanted.ty() {
+                linker.func_new(
+                    wanted.module(),
+                    wanted.name(),
+                    signature,
+                    move |caller, arguments, results| {
+                        perform(import, memory, caller, arguments, results)
+                    },
+                )?;
+            }
+        }
+        let starters = STARTERS.iter().filter_map(|name| module.get_export_index(name)).collect();
+        Ok(Self { instance: linker.instantiate_pre(&module)?, starters, entry })
+    }
+
+    fn run(&self, store: &mut Store<State>) -> wasmtime::Result<u32> {
+        let instance = self.instance.instantiate(&mut *store)?;
+        for starter in &self.starters {
+            match function(instance, store, starter)?
+                .typed::<(), ()>(&*store)?
+                .call(&mut *store, ())
+            {
+                Err(error) if !matches!(error.downcast_ref(), Some(Interrupt::Exit(0))) => {
+                    return Err(error);
+                }
+                _ => {}
+            }
+        }
+        let arguments = store.data().exchange.arguments();
+        function(instance, store, &self.entry)?.typed(&*store)?.call(store, arguments)
+    }
+}
+
+fn function(
+    instance: Instance,
+    store: &mut Store<State>,
+    export: &ModuleExport,
+) -> Result<wasmtime::Func, Fault> {
+    let function = instance.get_module_export(store, export).and_then(Extern::into_func);
+    function.ok_or_else(|| Fault::Unusable("one of its waPC exports is not a function".into()))
+}
+
+fn perform(
+    import: Import,
+    memory: ModuleExport,
+    mut caller: Caller<'_, State>,
+    given: &[Val],
+    results: &mut [Val],
+) -> wasmtime::Result<()> {
+    // WASI's 64-bit arguments are precisions and file offsets, which nothing here reads.
+    let arguments = std::array::from_fn(|position| {
+        given.get(position).and_then(Val::i32).unwrap_or(0).cast_unsigned()
+    });
+    let memory = caller.get_module_export(&memory).and_then(Extern::into_memory);
+    let (bytes, state) = memory
+        .ok_or_else(|| Fault::Unusable("its export called memory is not one".into()))?
+        .data_and_store_mut(&mut caller);
+    results.fill(Val::I32(state.exchange.import(import, arguments, bytes)?.cast_signed()));
+    Ok(())
+}
+
+fn classify(error: wasmtime::Error) -> Fault {
+    if let Some(trap) = error.downcast_ref::<Trap>() {
+        return Fault::Trap(trap.to_string().trim_start_matches("wasm trap: ").into());
+    }
+    (error.downcast::<Interrupt>().map(Fault::from))
+        .or_else(wasmtime::Error::downcast)
+        .unwrap_or_else(|error| unusable(&error))
+}
+
+fn unusable(error: &wasmtime::Error) -> Fault {
+    Fault::Unusable(format!("{error:#}"))
+}

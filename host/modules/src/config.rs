@@ -1,0 +1,1 @@
+//! `policies.yml`, in the format of Kubewarden's policy-server.

@@ -1,0 +1,1 @@
+//! Derives manifests, catalogue entries and docs from the policies' declarations.

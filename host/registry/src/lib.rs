@@ -1,0 +1,1 @@
+//! Pushes and pulls policy modules as Kubewarden's OCI artifacts.

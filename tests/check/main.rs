@@ -1,0 +1,1 @@
+//! `tidegate check`, end to end.

@@ -1,0 +1,1 @@
+//! Every policy, through its module.

@@ -1,0 +1,1 @@
+//! `tidegate run`, `policies` and `export`, end to end.

@@ -1,0 +1,1 @@
+//! `tidegate serve`, end to end.

@@ -1,0 +1,1 @@
+//! Registries, manifests and generated files, end to end.
