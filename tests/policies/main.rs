@@ -1,1 +1,5 @@
 //! Every policy, through its module.
+
+mod harness;
+mod properties;
+mod recorded;

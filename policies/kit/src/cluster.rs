@@ -6,7 +6,8 @@ use elsa::FrozenVec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Document, Field, Finding, Host, Path, Segment, json::push_json, verdict::describe_mistyped,
+    Document, Field, Finding, Host, Path, Segment, json::push_json, sorted_by_key,
+    verdict::describe_mistyped,
 };
 
 /// Which cluster objects a rule asks for. `policy!` makes one for each kind in `metadata.yml`.
@@ -154,10 +155,11 @@ impl<'a> Cluster<'a> {
             .fetch("list_resources_all", &call)
             .into_iter()
             .flat_map(|list| list.at("items").items());
-        let mut found: Vec<_> = items.filter(|&object| lookup.admits(object)).collect();
+
         // Kubewarden answers in the order of a hash map.
-        found.sort_by_cached_key(|object| (object.name(), object.namespace()));
-        found
+        sorted_by_key(items.filter(|&object| lookup.admits(object)), |object| {
+            (object.name(), object.namespace())
+        })
     }
 
     pub fn get(&self, lookup: Lookup<'_>) -> Option<Field<'_>> {

@@ -14,6 +14,7 @@ mod policy;
 pub mod quantity;
 mod request;
 pub mod selector;
+mod sort;
 pub mod spelling;
 #[cfg(not(target_os = "wasi"))]
 pub mod trial;
@@ -28,5 +29,6 @@ pub use host::Host;
 pub use json::{Document, Field, IntOrString, Path, Segment, Shape, SyntaxError};
 pub use policy::Policy;
 pub use request::{Operation, Request};
+pub use sort::sorted_by_key;
 pub use tidegate_macros::policy;
 pub use verdict::Verdict;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use crate::{Field, Finding, Path, Segment, Shape, json::Edits};
+use crate::{Field, Finding, Path, Segment, Shape, json::Edits, sorted_by_key};
 
 /// A rule's findings and edits. Any finding denies the request, and the edits are then dropped.
 ///
@@ -84,8 +84,7 @@ impl<'a> Verdict<'a> {
 
     /// Sorts a list. Items move whole, with their edits, and equal ones keep their order.
     pub fn sort_by_key<'f, K: Ord>(&mut self, list: Field<'f>, key: impl Fn(Field<'f>) -> K) {
-        let mut items: Vec<_> = list.items().collect();
-        items.sort_by_cached_key(|&item| key(item));
+        let items = sorted_by_key(list.items(), |&item| key(item));
         self.edits_to(list).reorder(list, &items);
     }
 
@@ -103,10 +102,9 @@ impl<'a> Verdict<'a> {
             .into_iter()
             .map(|(field, wanted)| Finding::new(self.path(field), describe_mistyped(field, wanted)))
             .collect();
-        let paths: std::collections::BTreeSet<_> =
-            findings.iter().map(|finding| &finding.path.0[..]).collect();
+        let paths = sorted_by_key(findings.iter().map(|finding| &finding.path.0[..]), |&path| path);
         self.findings.retain(|Finding { path, .. }| {
-            !(0..=path.0.len()).any(|depth| paths.contains(&path.0[..depth]))
+            !(0..=path.0.len()).any(|depth| paths.binary_search(&&path.0[..depth]).is_ok())
         });
         findings.append(&mut self.findings);
         self.findings = findings;

@@ -1,6 +1,6 @@
 //! An index over JSON text: where each value starts and ends, and what it belongs to.
 
-use std::{borrow::Cow, cell::RefCell, iter, ops::Range};
+use std::{borrow::Cow, cell::RefCell, collections::BTreeMap, iter, ops::Range};
 
 use elsa::FrozenVec;
 use jiter::{Jiter, JiterError, Peek};
@@ -66,7 +66,7 @@ pub struct Document<'t> {
     pub(super) nodes: Vec<Node>,
     unescaped: FrozenVec<String>,
     gaps: RefCell<Gaps>,
-    mistyped: RefCell<Vec<(NodeId, &'static str)>>,
+    mistyped: RefCell<BTreeMap<NodeId, &'static str>>,
 }
 
 impl<'t> Document<'t> {
@@ -99,17 +99,15 @@ impl<'t> Document<'t> {
 
     /// The fields that were read as a type that they do not have, each with that type.
     pub(crate) fn mistyped(&self) -> Vec<(Field<'_>, &'static str)> {
-        let mut found = self.mistyped.take();
-        found.sort_by_key(|&(node, _)| node);
-        found.dedup_by_key(|&mut (node, _)| node);
-        found
+        self.mistyped
+            .take()
             .into_iter()
             .map(|(node, wanted)| (Field::new(self, Place::Node(node)), wanted))
             .collect()
     }
 
     pub(super) fn note_mistyped(&self, node: NodeId, wanted: &'static str) {
-        self.mistyped.borrow_mut().push((node, wanted));
+        self.mistyped.borrow_mut().entry(node).or_insert(wanted);
     }
 
     pub(super) fn raw(&self, node: NodeId) -> &str {
@@ -167,7 +165,7 @@ impl<'t> Document<'t> {
         }
         // Only half a surrogate pair fails to decode, and no API server sends one.
         Jiter::new(quoted.as_bytes())
-            .next_str()
+            .known_str()
             .map_or(inner, |text| self.unescaped.push_get(text.to_owned()))
     }
 
@@ -244,7 +242,16 @@ impl Indexer<'_> {
         let base = self.text.as_ptr().addr();
         let locate =
             |key: &[u8]| key.as_ptr().addr() - base..key.as_ptr().addr() - base + key.len();
-        let mut next = self.tokens.next_object_bytes()?.map(locate);
+        // `next_object_bytes` would locate the first key too, but its errors link 50 kB of float parsing.
+        let start = self.tokens.current_index();
+        let mut next = self.tokens.known_object()?.is_some().then(|| {
+            let through_colon = &self.text.as_bytes()[start..self.tokens.current_index()];
+            let quotes = through_colon
+                .iter()
+                .position(|&byte| byte == b'"')
+                .zip(through_colon.iter().rposition(|&byte| byte == b'"'));
+            quotes.map_or(0..0, |(open, close)| start + open + 1..start + close)
+        });
         while let Some(key) = next {
             let first = self.tokens.peek()?;
             self.value(first, key, object, depth)?;

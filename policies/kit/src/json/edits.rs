@@ -2,7 +2,7 @@
 //!
 //! No edit shifts what another one points at, so the patch applies whatever their order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
@@ -32,7 +32,7 @@ impl Edits {
 
     pub fn set(&mut self, field: Field<'_>, value: Value) {
         match field.node() {
-            Some(node) if holds(field, &value) => drop(self.changes.remove(&node)),
+            Some(node) if holds(field.lenient(), &value) => drop(self.changes.remove(&node)),
             Some(node) => drop(self.changes.insert(node, Change::Replace(value))),
             None => {
                 if let Some(slot) = self.slot(field) {
@@ -74,21 +74,23 @@ impl Edits {
     pub fn update(&mut self, field: Field<'_>, value: &Value) {
         match (field.shape(), value) {
             (Some(Shape::Object), Value::Object(members)) => {
-                let mut added: BTreeMap<_, _> =
-                    members.iter().map(|(key, value)| (key.as_str(), value)).collect();
+                let mut kept = BTreeSet::new();
                 for (key, member) in field.entries() {
-                    match added.remove(key) {
+                    kept.insert(key);
+                    match members.get(key) {
                         Some(value) => self.update(member, value),
                         None => self.remove(member),
                     }
                 }
-                for (key, value) in added {
+                for (key, value) in members.iter().filter(|(key, _)| !kept.contains(key.as_str())) {
                     self.set(field.at(key), value.clone());
                 }
             }
             (Some(Shape::List), Value::Array(items)) if field.items().count() == items.len() => {
                 field.items().zip(items).for_each(|(item, value)| self.update(item, value));
             }
+            // A number that was only read and written back keeps its spelling.
+            (Some(Shape::Number), _) if field.to_value() == *value => {}
             _ => self.set(field, value.clone()),
         }
     }
@@ -130,7 +132,21 @@ impl Edits {
 
 fn holds(field: Field<'_>, value: &Value) -> bool {
     match value {
-        Value::String(text) => field.lenient().text() == Some(text),
-        _ => field.to_value() == *value,
+        Value::Null => field.shape() == Some(Shape::Null),
+        Value::Bool(flag) => field.flag() == Some(*flag),
+        Value::Number(number) => field.raw() == Some(&number.to_string()),
+        Value::String(text) => field.text() == Some(text),
+        Value::Array(items) => {
+            field.shape() == Some(Shape::List)
+                && field.items().count() == items.len()
+                && field.items().zip(items).all(|(item, value)| holds(item, value))
+        }
+        Value::Object(members) => {
+            field.shape() == Some(Shape::Object)
+                && field.entries().count() == members.len()
+                && field
+                    .entries()
+                    .all(|(key, member)| members.get(key).is_some_and(|value| holds(member, value)))
+        }
     }
 }

@@ -11,3 +11,6 @@ pub(crate) use edits::Edits;
 pub use field::{Field, IntOrString};
 pub use path::{Path, Segment};
 pub(crate) use render::push_json;
+
+#[cfg(test)]
+mod tests;
