@@ -5,6 +5,7 @@ use std::{borrow::Cow, fs, io, path::Path, sync::Arc};
 use tidegate_admission::Module;
 use tidegate_declaration::Metadata;
 use tidegate_engine::Engine;
+use tidegate_registry::{Reference, Registries};
 
 use crate::{BuiltIn, SectionError, read_metadata};
 
@@ -17,6 +18,9 @@ pub enum LoadError {
     /// The file cannot be read.
     #[error(transparent)]
     Unreadable(#[from] io::Error),
+    /// The module cannot be pulled.
+    #[error(transparent)]
+    Registry(#[from] tidegate_registry::Error),
     /// The file is not a policy.
     #[error(transparent)]
     Section(#[from] SectionError),
@@ -29,35 +33,53 @@ pub enum LoadError {
 #[derive(Clone)]
 pub struct Loader {
     engine: Engine,
+    registries: Arc<Registries>,
 }
 
 impl Loader {
-    /// A loader for an engine.
+    /// A loader for an engine. It reaches registries by HTTPS, and keeps nothing that it pulls.
     pub fn new(engine: Engine) -> Self {
-        Self { engine }
+        Self { engine, registries: Arc::default() }
     }
 
-    /// Loads a built-in policy by its name, or a module by its path or `file://` URL.
+    /// The same loader, with another way to registries.
+    pub fn pulling_from(self, registries: Registries) -> Self {
+        Self { registries: Arc::new(registries), ..self }
+    }
+
+    /// Loads a module by any reference that [`Loader::read`] takes. A pull blocks the thread.
     pub fn load(&self, reference: &str) -> Result<Module, LoadError> {
-        let wasm: Cow<'static, [u8]> = match reference.split_once("://") {
-            Some(("file", path)) => fs::read(path)?.into(),
-            Some((scheme, _)) => {
-                return Err(LoadError::Unsupported(format!("{scheme}:// references")));
-            }
-            None => match BuiltIn::named(reference) {
-                Ok(built_in) => built_in.wasm.into(),
-                Err(_)
-                    if reference.contains(['/', '\\', '.']) || Path::new(reference).is_file() =>
-                {
-                    fs::read(reference)?.into()
-                }
-                Err(unknown) => return Err(unknown),
-            },
-        };
+        let wasm = Self::read(reference, &self.registries)?;
         let metadata = read_metadata(&wasm)?.unwrap_or_default();
         refuse_unsupported(&metadata)?;
         Ok(Module { metadata: Arc::new(metadata), sandbox: self.engine.sandbox(wasm) })
     }
+
+    /// The bytes of a built-in policy by its name, or of a module by its path or its `file://` or
+    /// `registry://` URL.
+    pub fn read(reference: &str, registries: &Registries) -> Result<Cow<'static, [u8]>, LoadError> {
+        let pull = || Ok(registries.pull(&reference.parse()?)?.wasm.into());
+        let is_file = || Path::new(reference).is_file();
+        match reference.split_once("://") {
+            Some(("file", path)) => Ok(fs::read(path)?.into()),
+            Some(("registry", _)) => pull(),
+            Some((scheme, _)) => Err(LoadError::Unsupported(format!("{scheme}:// references"))),
+            None => match BuiltIn::named(reference) {
+                Ok(built_in) => Ok(built_in.wasm.into()),
+                Err(_) if is_image(reference) && !is_file() => pull(),
+                Err(_) if reference.contains(['/', '\\', '.']) || is_file() => {
+                    Ok(fs::read(reference)?.into())
+                }
+                Err(unknown) => Err(unknown),
+            },
+        }
+    }
+}
+
+/// Whether a reference is `HOST/NAME:TAG` or `HOST/NAME@DIGEST`, as policy-server's may be.
+fn is_image(reference: &str) -> bool {
+    reference.rsplit_once('/').is_some_and(|(_, name)| name.contains(':'))
+        && reference.parse::<Reference>().is_ok()
 }
 
 fn refuse_unsupported(metadata: &Metadata) -> Result<(), LoadError> {

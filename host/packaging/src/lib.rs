@@ -1,5 +1,6 @@
 //! Derives manifests, catalogue entries and docs from the policies' declarations.
 
+pub mod kubewarden;
 mod rbac;
 pub mod webhooks;
 
@@ -31,6 +32,11 @@ impl Policy {
     pub fn new(mut metadata: Metadata) -> Option<Self> {
         let name = metadata.annotations.get(Metadata::TITLE)?.clone();
         Some(Self { name, declaration: metadata.tidegate.take()?, metadata })
+    }
+
+    /// The policy's name.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// What a webhook and a ClusterAdmissionPolicy both say of when to call the policy.

@@ -32,6 +32,20 @@ impl<'a> Permissions<'a> {
         permissions
     }
 
+    /// What policy-server needs. The kit fetches an object with a fixed name from the API server,
+    /// but for any other read policy-server may also watch the whole kind.
+    pub fn of_policy_server(reads: &'a [Read]) -> Self {
+        let mut permissions = Self::default();
+        for read in reads {
+            if read.name.is_some() {
+                permissions.allow(read.namespace.as_deref(), read, &["get"]);
+            } else {
+                permissions.allow(None, read, &["get", "list", "watch"]);
+            }
+        }
+        permissions
+    }
+
     fn allow(&mut self, namespace: Option<&'a str>, read: &Read, verbs: &[&str]) {
         let group = read.api_version.split_once('/').map_or("", |(group, _)| group);
         self.0.entry(namespace).or_default().push(without_nulls(json!({

@@ -1,5 +1,6 @@
 //! `tidegate manifests`
 
+mod kubewarden;
 mod webhooks;
 
 use std::{
@@ -21,12 +22,14 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Host {
+    Kubewarden(kubewarden::Args),
     Webhooks(webhooks::Args),
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let objects = match self.host {
+            Host::Kubewarden(args) => args.objects()?,
             Host::Webhooks(args) => args.objects()?,
         };
         io::stdout().write_all(to_yaml_stream(&objects).as_bytes())?;
