@@ -1,0 +1,12 @@
+//! Gives a MultiClusterService its permanent ID.
+
+use karmada_common::permanent_id;
+use tidegate_kit::{Request, Verdict};
+
+tidegate_kit::policy!(review);
+
+fn review(request: &Request<'_>, verdict: &mut Verdict<'_>) {
+    if request.writes("MultiClusterService") {
+        permanent_id::ensure(request, verdict);
+    }
+}

@@ -1,0 +1,86 @@
+//! Fills in a propagation policy's defaults, and gives a new one its permanent ID and finalizer.
+
+use karmada_common::{failover, permanent_id, resource_selectors};
+use tidegate_kit::{Field, Operation, Request, Verdict};
+
+const GRACE_PERIOD_SECONDS: i32 = 600;
+
+tidegate_kit::policy!(review);
+
+fn review(request: &Request<'_>, verdict: &mut Verdict<'_>) {
+    let finalizer = if request.writes("PropagationPolicy") {
+        resource_selectors::default_namespaces(request, verdict);
+        "karmada.io/propagation-policy-controller"
+    } else if request.writes("ClusterPropagationPolicy") {
+        "karmada.io/cluster-propagation-policy-controller"
+    } else {
+        return;
+    };
+    let (policy, spec) = (request.object, request.object.at("spec"));
+
+    default_placement(spec.at("placement"), verdict);
+    if resource_selectors::all(request).any(selects_service_import) {
+        verdict.set(spec.at("propagateDeps"), true);
+    }
+    let application = spec.at("failover").at("application");
+    if failover::is_graceful(application) {
+        verdict.set_default(application.at("gracePeriodSeconds"), GRACE_PERIOD_SECONDS);
+    }
+
+    if request.operation == Operation::Create {
+        // Always a new ID: a copy of another policy must not pass for that one.
+        verdict.set(policy.labels().at(&permanent_id::key(request)), request.new_uuid());
+        let finalizers = policy.at("metadata").at("finalizers");
+        if !finalizers.items().any(|present| present.str() == finalizer) {
+            verdict.push(finalizers, finalizer);
+        }
+    }
+}
+
+fn default_placement(placement: Field<'_>, verdict: &mut Verdict<'_>) {
+    for constraint in placement.at("spreadConstraints").items() {
+        let (by_field, min_groups) = (constraint.at("spreadByField"), constraint.at("minGroups"));
+        if by_field.str().is_empty() && constraint.at("spreadByLabel").str().is_empty() {
+            verdict.set(by_field, "cluster");
+        }
+        if min_groups.int().unwrap_or(0) == 0 {
+            verdict.set(min_groups, 1);
+        }
+    }
+
+    let scheduling = placement.at("replicaScheduling");
+    let preference = scheduling.at("replicaDivisionPreference");
+    if scheduling.at("replicaSchedulingType").str() == "Divided" && preference.str().is_empty() {
+        verdict.set(preference, "Weighted");
+    }
+}
+
+fn selects_service_import(selector: Field<'_>) -> bool {
+    selector.at("kind").str() == "ServiceImport"
+        && selector.at("apiVersion").str() == "multicluster.x-k8s.io/v1alpha1"
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tidegate_kit::trial::Trial;
+
+    use super::POLICY;
+
+    #[test]
+    fn a_second_pass_over_a_new_policy_changes_only_its_id() {
+        let policy = json!({
+            "apiVersion": "policy.karmada.io/v1alpha1",
+            "kind": "PropagationPolicy",
+            "metadata": {"namespace": "shop"},
+            "spec": {"resourceSelectors": [{}], "placement": {"spreadConstraints": [{}]}},
+        });
+        let first = Trial::create(&POLICY, policy).run().changed().unwrap().clone();
+        let mut second =
+            Trial::create(&POLICY, first.clone()).seed(2).run().changed().unwrap().clone();
+
+        assert_ne!(second["metadata"]["labels"], first["metadata"]["labels"]);
+        second["metadata"]["labels"] = first["metadata"]["labels"].clone();
+        assert_eq!(second, first);
+    }
+}
