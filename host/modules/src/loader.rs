@@ -5,7 +5,7 @@ use std::{borrow::Cow, fs, io, path::Path, sync::Arc};
 use tidegate_admission::Module;
 use tidegate_declaration::Metadata;
 use tidegate_engine::Engine;
-use tidegate_registry::{Reference, Registries};
+use tidegate_registry::Registries;
 
 use crate::{BuiltIn, SectionError, read_metadata};
 
@@ -58,28 +58,23 @@ impl Loader {
     /// The bytes of a built-in policy by its name, or of a module by its path or its `file://` or
     /// `registry://` URL.
     pub fn read(reference: &str, registries: &Registries) -> Result<Cow<'static, [u8]>, LoadError> {
-        let pull = || Ok(registries.pull(&reference.parse()?)?.wasm.into());
-        let is_file = || Path::new(reference).is_file();
-        match reference.split_once("://") {
-            Some(("file", path)) => Ok(fs::read(path)?.into()),
-            Some(("registry", _)) => pull(),
-            Some((scheme, _)) => Err(LoadError::Unsupported(format!("{scheme}:// references"))),
+        Ok(match reference.split_once("://") {
+            Some(("file", path)) => fs::read(path)?.into(),
+            Some(("registry", _)) => registries.pull(&reference.parse()?)?.wasm.into(),
+            Some((scheme, _)) => {
+                return Err(LoadError::Unsupported(format!("{scheme}:// references")));
+            }
             None => match BuiltIn::named(reference) {
-                Ok(built_in) => Ok(built_in.wasm.into()),
-                Err(_) if is_image(reference) && !is_file() => pull(),
-                Err(_) if reference.contains(['/', '\\', '.']) || is_file() => {
-                    Ok(fs::read(reference)?.into())
+                Ok(built_in) => built_in.wasm.into(),
+                Err(_)
+                    if reference.contains(['/', '\\', '.']) || Path::new(reference).is_file() =>
+                {
+                    fs::read(reference)?.into()
                 }
-                Err(unknown) => Err(unknown),
+                Err(unknown) => return Err(unknown),
             },
-        }
+        })
     }
-}
-
-/// Whether a reference is `HOST/NAME:TAG` or `HOST/NAME@DIGEST`, as policy-server's may be.
-fn is_image(reference: &str) -> bool {
-    reference.rsplit_once('/').is_some_and(|(_, name)| name.contains(':'))
-        && reference.parse::<Reference>().is_ok()
 }
 
 fn refuse_unsupported(metadata: &Metadata) -> Result<(), LoadError> {

@@ -25,6 +25,7 @@ impl PolicyServer {
     /// Mutators run in the order of their ClusterAdmissionPolicies' names, which is upstream's.
     pub fn admission_policy(&self, policy: &Policy, module: &str, mode: Mode) -> Value {
         let mut spec = policy.registration(mode);
+        policy.exempt_pods(&mut spec, &self.account.namespace);
         spec["policyServer"] = json!(self.name);
         spec["module"] = json!(module);
         spec["mode"] = json!(mode);

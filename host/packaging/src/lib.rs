@@ -1,13 +1,16 @@
 //! Derives manifests, catalogue entries and docs from the policies' declarations.
 
+pub mod generated;
 pub mod kubewarden;
 mod rbac;
 pub mod webhooks;
 
+use std::collections::BTreeSet;
+
 pub use rbac::ServiceAccount;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tidegate_declaration::{Declaration, FailurePolicy, Metadata};
+use tidegate_declaration::{Declaration, FailurePolicy, MatchExpression, Metadata, Operation};
 
 /// A policy, as its module describes it.
 #[derive(Clone, Debug)]
@@ -55,6 +58,35 @@ impl Policy {
             "timeoutSeconds": declaration.timeout_seconds,
             "sideEffects": "None",
         }))
+    }
+
+    /// Whether a new pod has to wait for the policy.
+    fn guards_pods(&self) -> bool {
+        let rules = &self.declaration.rules;
+        rules.iter().any(|rule| rule.covers(Operation::Create, "", "v1", "pods", ""))
+    }
+
+    /// While a host is down, its own pods and those that it depends on must be able to start.
+    fn exempt_pods(&self, registration: &mut Value, host_namespace: &str) {
+        if !self.guards_pods() {
+            return;
+        }
+        let mut values = vec!["kube-system".to_owned(), host_namespace.into()];
+        values.dedup();
+        let (key, operator) = ("kubernetes.io/metadata.name".into(), "NotIn".into());
+        let mut selector = self.declaration.namespace_selector.clone().unwrap_or_default();
+        selector.match_expressions.push(MatchExpression { key, operator, values });
+        registration["namespaceSelector"] = json!(selector);
+    }
+
+    /// The resources in its rules, once each.
+    fn resources(&self) -> impl Iterator<Item = &str> {
+        let listed = self.declaration.rules.iter().flat_map(|rule| &rule.resources);
+        listed.map(String::as_str).collect::<BTreeSet<_>>().into_iter()
+    }
+
+    fn annotation(&self, key: &str) -> &str {
+        self.metadata.annotations.get(key).map_or("", String::as_str)
     }
 }
 

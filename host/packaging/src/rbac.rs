@@ -56,6 +56,13 @@ impl<'a> Permissions<'a> {
         })));
     }
 
+    /// Each role's namespace, if it has one, and rules.
+    pub fn roles(&self) -> Vec<Value> {
+        let role =
+            |(namespace, rules)| without_nulls(json!({"namespace": namespace, "rules": rules}));
+        self.0.iter().map(role).collect()
+    }
+
     /// A role and its binding, both called `name`, for the cluster and for each namespace.
     pub fn grant(&self, name: &str, account: &ServiceAccount) -> Vec<Value> {
         let api_version = format!("{GROUP}/v1");

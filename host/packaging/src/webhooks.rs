@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
-use tidegate_declaration::{MatchExpression, Operation};
 use url::Url;
 
 use crate::{Mode, Policy, ServiceAccount, object_metadata, rbac::Permissions};
@@ -98,11 +97,7 @@ impl Server {
         let name = format!("{}-{}", self.name, policy.name);
         let mut webhook = policy.webhook(mode);
         webhook["clientConfig"] = self.client_config(policy);
-        if policy.guards_pods() {
-            let mut selector = policy.declaration.namespace_selector.clone().unwrap_or_default();
-            selector.match_expressions.push(self.exemption());
-            webhook["namespaceSelector"] = json!(selector);
-        }
+        policy.exempt_pods(&mut webhook, &self.account.namespace);
         let mut objects =
             Permissions::of_serve(&policy.declaration.reads).grant(&name, &self.account);
         objects.push(json!({
@@ -129,17 +124,6 @@ impl Server {
         }
         config
     }
-
-    /// While the server is down, its own pods and those that it depends on must be able to start.
-    fn exemption(&self) -> MatchExpression {
-        let mut values = vec!["kube-system".into(), self.account.namespace.clone()];
-        values.dedup();
-        MatchExpression {
-            key: "kubernetes.io/metadata.name".into(),
-            operator: "NotIn".into(),
-            values,
-        }
-    }
 }
 
 impl Policy {
@@ -158,13 +142,5 @@ impl Policy {
         } else {
             "ValidatingWebhookConfiguration"
         }
-    }
-
-    /// Whether a new pod has to wait for the policy.
-    pub(crate) fn guards_pods(&self) -> bool {
-        self.declaration
-            .rules
-            .iter()
-            .any(|rule| rule.covers(Operation::Create, "", "v1", "pods", ""))
     }
 }
