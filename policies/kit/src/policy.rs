@@ -11,6 +11,8 @@ const FAULT: u16 = 500;
 
 /// A rule and the names of its settings. `policy!` makes one.
 pub struct Policy {
+    /// The API groups of its match rules, where `*` is any. Requests for others pass untouched.
+    pub groups: &'static [&'static str],
     /// The keys that its settings may have, beside `featureGates`.
     pub settings: &'static [&'static str],
     /// The keys that `featureGates` may have.
@@ -41,7 +43,7 @@ impl Policy {
                 request.object,
                 "a CREATE or UPDATE request must have an object, but has none",
             );
-        } else {
+        } else if self.groups.iter().any(|&group| group == "*" || group == request.group()) {
             (self.review)(&request, settings, &mut verdict);
         }
         if let Some(failure) = request.cluster.failure() {

@@ -1,7 +1,5 @@
 //! The admission request, and the world around it.
 
-use jiff::Timestamp;
-
 use crate::{Field, Host, Lookup, cluster::Cluster};
 
 /// What a request does to its object.
@@ -115,9 +113,7 @@ impl<'a> Request<'a> {
 
     /// The current time as Kubernetes writes it: in UTC, in whole seconds.
     pub fn now(&self) -> String {
-        let now = Timestamp::from_second(self.host.now())
-            .expect("the host's clock is before the year 10000");
-        now.to_string()
+        humantime::format_rfc3339_seconds(self.host.now()).to_string()
     }
 
     /// A random number below `bound`.

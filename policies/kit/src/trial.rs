@@ -1,6 +1,6 @@
 //! Runs a rule natively, for its unit tests.
 
-use std::cell::Cell;
+use std::{cell::Cell, time::SystemTime};
 
 use serde_json::{Value, json};
 
@@ -112,8 +112,8 @@ impl Host for Trial {
         Ok(answer.to_string().into())
     }
 
-    fn now(&self) -> i64 {
-        NOW.parse().map(jiff::Timestamp::as_second).expect("NOW is a time")
+    fn now(&self) -> SystemTime {
+        humantime::parse_rfc3339(NOW).expect("NOW is a time")
     }
 
     fn random(&self) -> [u8; 16] {

@@ -29,17 +29,13 @@ impl Host for Wasi {
         host_call("kubewarden", "kubernetes", operation, payload).map_err(|error| error.to_string())
     }
 
-    fn now(&self) -> i64 {
-        SystemTime::UNIX_EPOCH
-            .elapsed()
-            .expect("the host's clock is past 1970")
-            .as_secs()
-            .cast_signed()
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
     }
 
     fn random(&self) -> [u8; 16] {
         let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).expect("every host has randomness");
+        assert!(getrandom::fill(&mut bytes).is_ok(), "every host has randomness");
         bytes
     }
 }

@@ -109,13 +109,19 @@ fn policy_static(rule: &TokenStream, declaration: &Declaration) -> TokenStream {
         let value = quote!(Settings { #setting_values gates: Gates { #gate_values } });
         (types, quote!(|request, settings, verdict| #rule(request, &#value, verdict)))
     };
+    let groups = declaration.rules.iter().flat_map(|rule| &rule.api_groups);
     let (settings, gates) = (declaration.settings.keys(), declaration.feature_gates.keys());
     quote! {
         #types
 
         /// The rule, ready to be evaluated.
         pub static POLICY: ::tidegate_kit::Policy =
-            ::tidegate_kit::Policy { settings: &[#(#settings),*], gates: &[#(#gates),*], review: #review };
+            ::tidegate_kit::Policy {
+                groups: &[#(#groups),*],
+                settings: &[#(#settings),*],
+                gates: &[#(#gates),*],
+                review: #review,
+            };
     }
 }
 

@@ -43,6 +43,7 @@ pub(super) struct Node {
     pub parent: NodeId,
     /// The first node that is not inside this one.
     pub after: NodeId,
+    shape: Shape,
 }
 
 /// Where a [`Field`] points.
@@ -106,6 +107,7 @@ impl<'t> Document<'t> {
             .collect()
     }
 
+    #[cold]
     pub(super) fn note_mistyped(&self, node: NodeId, wanted: &'static str) {
         self.mistyped.borrow_mut().entry(node).or_insert(wanted);
     }
@@ -115,14 +117,7 @@ impl<'t> Document<'t> {
     }
 
     pub(super) fn shape(&self, node: NodeId) -> Shape {
-        match self.text.as_bytes()[self.nodes[node].value.start] {
-            b'n' => Shape::Null,
-            b't' | b'f' => Shape::Flag,
-            b'"' => Shape::Text,
-            b'[' => Shape::List,
-            b'{' => Shape::Object,
-            _ => Shape::Number,
-        }
+        self.nodes[node].shape
     }
 
     pub(super) fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone {
@@ -132,13 +127,19 @@ impl<'t> Document<'t> {
     }
 
     pub(super) fn member(&self, object: NodeId, key: &str) -> Option<NodeId> {
-        let key = key.as_bytes();
         self.children(object).find(|&child| {
             let written = &self.text.as_bytes()[self.nodes[child].key.clone()];
-            // Escapes only ever make a key longer, and cannot change a plain first byte.
-            let may_match = written.len() >= key.len()
-                && (written.first() == key.first() || written.first() == Some(&b'\\'));
-            may_match && self.key(child).as_bytes() == key
+            // Up to its first escape a key is written as it is, and most keys differ at once.
+            let agreed = written
+                .iter()
+                .zip(key.bytes())
+                .take_while(|&(&ours, theirs)| ours == theirs && ours != b'\\')
+                .count();
+            match written.get(agreed) {
+                None => agreed == key.len(),
+                Some(b'\\') => self.key(child) == key,
+                Some(_) => false,
+            }
         })
     }
 
@@ -160,13 +161,17 @@ impl<'t> Document<'t> {
 
     pub(super) fn unquote<'a>(&'a self, quoted: &'a str) -> &'a str {
         let inner = &quoted[1..quoted.len() - 1];
-        if !inner.contains('\\') {
-            return inner;
+        if inner.bytes().all(|byte| byte != b'\\') {
+            inner
+        } else {
+            self.unescape(quoted).unwrap_or(inner)
         }
-        // Only half a surrogate pair fails to decode, and no API server sends one.
-        Jiter::new(quoted.as_bytes())
-            .known_str()
-            .map_or(inner, |text| self.unescaped.push_get(text.to_owned()))
+    }
+
+    /// Only half a surrogate pair fails to decode, and no API server sends one.
+    #[cold]
+    fn unescape(&self, quoted: &str) -> Option<&str> {
+        Some(self.unescaped.push_get(Jiter::new(quoted.as_bytes()).known_str().ok()?.to_owned()))
     }
 
     pub(super) fn gap(&self, parent: Place, key: &str) -> Place {
@@ -226,11 +231,19 @@ impl Indexer<'_> {
             return Err(SyntaxError::TooDeep);
         }
         let (node, start) = (self.nodes.len(), self.tokens.current_index());
-        self.nodes.push(Node { value: start..start, key, parent, after: node });
-        match first {
-            Peek::String => drop(self.tokens.known_bytes()?),
-            Peek::Object => self.members(node, depth + 1)?,
-            Peek::Array => self.items(node, depth + 1)?,
+        let shape = match first {
+            Peek::String => Shape::Text,
+            Peek::Object => Shape::Object,
+            Peek::Array => Shape::List,
+            Peek::Null => Shape::Null,
+            Peek::True | Peek::False => Shape::Flag,
+            _ => Shape::Number,
+        };
+        self.nodes.push(Node { value: start..start, key, parent, after: node, shape });
+        match shape {
+            Shape::Text => drop(self.tokens.known_bytes()?),
+            Shape::Object => self.members(node, depth + 1)?,
+            Shape::List => self.items(node, depth + 1)?,
             _ => self.tokens.known_skip(first)?,
         }
         self.nodes[node].value.end = self.tokens.current_index();

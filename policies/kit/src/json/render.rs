@@ -6,8 +6,10 @@ use super::{Document, Edits, Field, Shape, document::NodeId, edits::Change};
 
 /// Appends a value as JSON.
 pub(crate) fn push_json(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
-    serde_json::to_writer(out, value)
-        .expect("our values have only string keys, and a Vec takes any write");
+    assert!(
+        serde_json::to_writer(out, value).is_ok(),
+        "our values have only string keys, and a Vec takes any write"
+    );
 }
 
 impl Edits {
@@ -115,8 +117,15 @@ impl<'a> Renderer<'a> {
                     self.out.extend(b"},");
                 }
                 Change::Extend(_) | Change::Rearrange { order: None, .. } => {
+                    let mut opening = 0..0;
                     for (key, value) in additions(change) {
-                        self.start("add", node);
+                        if opening.is_empty() {
+                            opening.start = self.out.len();
+                            self.start("add", node);
+                            opening.end = self.out.len();
+                        } else {
+                            self.out.extend_from_within(opening.clone());
+                        }
                         self.step(key.unwrap_or("-"));
                         self.out.extend(br#"","value":"#);
                         push_json(self.out, value);
@@ -152,14 +161,19 @@ impl<'a> Renderer<'a> {
     /// Writes a key escaped twice: for a JSON Pointer, and for the JSON string around it.
     fn step(&mut self, key: &str) {
         self.out.push(b'/');
-        for byte in key.bytes() {
-            match byte {
+        let mut rest = key.as_bytes();
+        while let Some(special) =
+            rest.iter().position(|byte| matches!(byte, b'~' | b'/' | b'"' | b'\\' | ..b' '))
+        {
+            self.out.extend(&rest[..special]);
+            match rest[special] {
                 b'~' => self.out.extend(b"~0"),
                 b'/' => self.out.extend(b"~1"),
-                b'"' | b'\\' | ..b' ' => self.out.extend(format!("\\u{byte:04x}").as_bytes()),
-                _ => self.out.push(byte),
+                byte => self.out.extend(format!("\\u{byte:04x}").as_bytes()),
             }
+            rest = &rest[special + 1..];
         }
+        self.out.extend(rest);
     }
 }
 
