@@ -1,0 +1,234 @@
+//! One request on its way through the API server.
+
+use std::{
+    hash::{DefaultHasher, Hasher},
+    sync::Arc,
+};
+
+use serde_json::{Map, Value, json};
+use tidegate_declaration::{Metadata, Operation};
+
+use super::{API_SERVER, Decision, Severity};
+use crate::{
+    Finding, Path, Request,
+    kinds::{Kind, text},
+};
+
+/// What a request is sent to.
+#[derive(Debug)]
+pub struct Target {
+    pub kind: Arc<Kind>,
+    subresource: String,
+    /// The members of its requests that do not depend on the object, as JSON without the last brace.
+    opening: String,
+    /// Whether the input was an AdmissionReview, which has been through the API server's own steps.
+    pub is_review: bool,
+}
+
+impl Target {
+    pub fn of(kind: Arc<Kind>) -> Self {
+        let Kind { group, version, name, resource, .. } = &*kind;
+        let (full_kind, full_resource) = (
+            json!({"group": group, "version": version, "kind": name}),
+            json!({"group": group, "version": version, "resource": resource}),
+        );
+        let opening = opening(&json!({
+            "uid": "00000000-0000-0000-0000-000000000000",
+            "kind": full_kind,
+            "resource": full_resource,
+            "requestKind": full_kind,
+            "requestResource": full_resource,
+            "userInfo": {"username": "tidegate", "groups": ["system:authenticated"]},
+            "dryRun": false,
+        }));
+        Self { kind, subresource: String::new(), opening, is_review: false }
+    }
+
+    pub fn is_covered_by(&self, policy: &Metadata, operation: Operation) -> bool {
+        let Kind { group, version, resource, .. } = &*self.kind;
+        (policy.rules.iter())
+            .any(|rule| rule.covers(operation, group, version, resource, &self.subresource))
+    }
+}
+
+fn opening(members: &Value) -> String {
+    let mut text = members.to_string();
+    text.pop();
+    text
+}
+
+/// A finding, and who made it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    pub severity: Severity,
+    pub author: String,
+    pub finding: Finding,
+}
+
+/// One policy's change. The objects are kept only if the report needs them.
+#[derive(Clone)]
+pub struct Step {
+    pub policy: String,
+    pub objects: Option<(Arc<Value>, Arc<Value>)>,
+}
+
+/// A request, and what has become of it so far. A copy shares the objects until it changes them.
+#[derive(Clone)]
+pub struct Case {
+    pub target: Arc<Target>,
+    pub operation: Operation,
+    /// Empty for an object without one.
+    pub namespace: String,
+    /// Empty until a name is generated.
+    pub name: String,
+    /// Null for a DELETE.
+    pub object: Arc<Value>,
+    /// Null for a CREATE.
+    pub old: Arc<Value>,
+    pub remarks: Vec<Remark>,
+    pub steps: Vec<Step>,
+    /// The policies that were asked, by their position in the pipeline.
+    pub asked: Vec<usize>,
+    /// What to take for the value of a PriorityClass that was not given.
+    pub assumed_priority: i64,
+    /// A digest of what tells it from other requests.
+    identity: u64,
+}
+
+impl Case {
+    pub fn create(target: Arc<Target>, object: Value, namespace: String) -> Self {
+        let metadata = &object["metadata"];
+        let name = text(&metadata["name"]).to_owned();
+        Self {
+            identity: digest(&[
+                &target.kind.name,
+                &namespace,
+                &name,
+                text(&metadata["generateName"]),
+            ]),
+            target,
+            operation: Operation::Create,
+            namespace,
+            name,
+            object: Arc::new(object),
+            old: Arc::new(Value::Null),
+            remarks: Vec::new(),
+            steps: Vec::new(),
+            asked: Vec::new(),
+            assumed_priority: 0,
+        }
+    }
+
+    /// The request in an AdmissionReview.
+    pub fn of_review(mut review: Value) -> Result<Self, String> {
+        let Value::Object(mut members) = review["request"].take() else {
+            return Err("the AdmissionReview has no request".into());
+        };
+        // Nothing answers this request, so it can do without.
+        members.entry("uid").or_insert_with(|| "".into());
+        let [object, old] = ["object", "oldObject"].map(|key| take(&mut members, key));
+        Request::parse(json!(members).to_string().as_bytes()).map_err(|error| error.to_string())?;
+        let [operation, namespace, name] =
+            ["operation", "namespace", "name"].map(|key| take(&mut members, key));
+        let operation = (serde_json::from_value(operation).ok())
+            .filter(|&operation| operation != Operation::Any)
+            .ok_or("the request's operation must be CREATE, UPDATE, DELETE or CONNECT")?;
+
+        let members = Value::Object(members);
+        let resource = |key: &str| text(&members["resource"][key]).to_owned();
+        let kind = Kind {
+            group: resource("group"),
+            version: resource("version"),
+            resource: resource("resource"),
+            name: text(&members["kind"]["kind"]).into(),
+            ..Kind::default()
+        };
+        let subresource = text(&members["subResource"]).into();
+        let target =
+            Target { kind: kind.into(), subresource, opening: opening(&members), is_review: true };
+        let case = Self::create(target.into(), object, text(&namespace).into());
+        Ok(Self { operation, name: text(&name).into(), old: old.into(), ..case })
+    }
+
+    /// The request, as JSON.
+    pub fn to_request(&self) -> Vec<u8> {
+        let mut out = Vec::with_capacity(2048);
+        out.extend(self.target.opening.as_bytes());
+        push_member(&mut out, "operation", &self.operation);
+        for (key, value) in [("namespace", &self.namespace), ("name", &self.name)] {
+            if !value.is_empty() {
+                push_member(&mut out, key, value);
+            }
+        }
+        push_member(&mut out, "object", &self.object);
+        push_member(&mut out, "oldObject", &self.old);
+        out.push(b'}');
+        out
+    }
+
+    /// Randomness of its own for each request and each purpose, whatever the order of the work.
+    pub fn seed(&self, run: u64, purpose: &str) -> [u8; 32] {
+        let mut seed = [0; 32];
+        for (bytes, word) in seed.chunks_exact_mut(8).zip([run, self.identity, digest(&[purpose])])
+        {
+            bytes.copy_from_slice(&word.to_le_bytes());
+        }
+        seed
+    }
+
+    /// Adds findings, each once.
+    pub fn remark(
+        &mut self,
+        severity: Severity,
+        author: &str,
+        findings: impl IntoIterator<Item = Finding>,
+    ) {
+        let earlier = self.remarks.len();
+        for finding in findings {
+            let is_open = severity == Severity::Error && finding.missing.is_some();
+            let severity = if is_open { Severity::Undecided } else { severity };
+            let remark = Remark { severity, author: author.into(), finding };
+            if !self.remarks[..earlier].contains(&remark) {
+                self.remarks.push(remark);
+            }
+        }
+    }
+
+    /// Adds the API server's reasons to refuse it.
+    pub fn refuse(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.remark(Severity::Error, API_SERVER, findings);
+    }
+
+    pub fn decision(&self) -> Decision {
+        Decision::of(self.remarks.iter().map(|remark| remark.severity))
+    }
+
+    /// Whether nothing has stopped it yet.
+    pub fn goes_on(&self) -> bool {
+        self.decision() == Decision::Admitted
+    }
+}
+
+/// A finding at a path of keys.
+pub fn finding(keys: &[&str], message: impl Into<String>) -> Finding {
+    Finding::new(Path(keys.iter().map(|&key| key.into()).collect()), message)
+}
+
+fn take(members: &mut Map<String, Value>, key: &str) -> Value {
+    members.remove(key).unwrap_or_default()
+}
+
+fn push_member(out: &mut Vec<u8>, key: &str, value: &impl serde::Serialize) {
+    out.extend([b",\"", key.as_bytes(), b"\":"].into_iter().flatten());
+    serde_json::to_writer(out, value).expect("a request has only string keys");
+}
+
+/// The same on every platform, as only bytes are hashed.
+fn digest(parts: &[&str]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for part in parts {
+        hasher.write(part.as_bytes());
+        hasher.write(&[0xff]);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,161 @@
+//! One object of the input, from its text to its result.
+
+use std::sync::Arc;
+
+use json_patch::Patch;
+use serde_json::Value;
+
+use super::{
+    Change, Decision, Diagnostic, Outcome,
+    case::{Case, Remark, Target},
+    changes,
+    judge::Judge,
+    workloads::Template,
+};
+use crate::{Path, Segment, kinds::text, manifest::Place};
+
+/// Finding a field takes time that grows with its object, so later findings point at the object.
+const MAX_LOCATED: usize = 500;
+
+pub struct Subject {
+    pub place: Place,
+    /// The request, before anything has been done with it.
+    pub start: Case,
+    /// The request as it reaches the validating policies, if other objects had to see it so.
+    pub prepared: Option<Case>,
+    pub template: Option<Template>,
+}
+
+impl Subject {
+    /// Judges it, and the pod of its template. `pods` is where that one is sent.
+    pub fn conclude(self, judge: &Judge<'_>, pods: &Arc<Target>) -> Outcome {
+        let Self { place, start, prepared, template } = self;
+        let may_change =
+            |case| judge.stages.iter().any(|stage| stage.mutating && stage.covers(case));
+        let written =
+            (judge.options.patches && may_change(&start)).then(|| Arc::clone(&start.object));
+        let (namespace, name) = identity(&start);
+
+        let own = match prepared {
+            Some(mut case) if case.unknown_class(&judge.view).is_none() => {
+                judge.validate(&mut case);
+                case
+            }
+            _ => judge.decide(start),
+        };
+        let pod = template.filter(|_| own.goes_on()).map(|template| {
+            let pod = template.pod(&own.object, &own.namespace, &own.name);
+            (template, judge.decide(Case::create(Arc::clone(pods), pod, own.namespace.clone())))
+        });
+        let cases = || std::iter::once(&own).chain(pod.iter().map(|(_, pod)| pod));
+
+        let mut findings = diagnostics(&place, &own, &Path::default());
+        findings.extend(
+            pod.iter().flat_map(|(template, pod)| diagnostics(&place, pod, &template.path())),
+        );
+        findings.sort_by_key(|finding| (finding.location.line, finding.location.column));
+        let verdict = Decision::of(findings.iter().map(|finding| finding.severity));
+        let is_admitted = verdict == Decision::Admitted;
+
+        let steps = cases().flat_map(|case| &case.steps);
+        let changes = steps.map(|step| {
+            let objects = step.objects.as_ref().filter(|_| judge.options.diffs);
+            let diff = objects.map(|(before, after)| changes::diff(before, after));
+            Change { policy: step.policy.clone(), diff }
+        });
+        let manifest = written.as_ref().unwrap_or(&own.object);
+        let asked = cases().flat_map(|case| &case.asked);
+        Outcome {
+            file: place.file(),
+            line: place.line(),
+            kind: own.target.kind.name.clone(),
+            namespace,
+            name,
+            operation: own.operation,
+            verdict,
+            findings,
+            patch: if is_admitted && judge.options.patches {
+                patch(manifest, &own, pod.as_ref())
+            } else {
+                Patch::default()
+            },
+            policies: asked.map(|&position| judge.stages[position].name.clone()).collect(),
+            changes: changes.collect(),
+            has_template: template.is_some(),
+            stored: (is_admitted && judge.options.objects && !own.object.is_null())
+                .then(|| Arc::clone(&own.object)),
+        }
+    }
+}
+
+/// An object's namespace and name, as its author would know it.
+fn identity(case: &Case) -> (Option<String>, String) {
+    let metadata = &if case.object.is_null() { &case.old } else { &case.object }["metadata"];
+    let first = |texts: &[&str]| texts.iter().find(|it| !it.is_empty()).map(|&it| it.to_owned());
+    let requested = if case.target.is_review && !case.target.kind.is("", "Namespace") {
+        &*case.namespace
+    } else {
+        ""
+    };
+    (
+        first(&[text(&metadata["namespace"]), requested]),
+        first(&[text(&metadata["name"]), &case.name, text(&metadata["generateName"])])
+            .unwrap_or_default(),
+    )
+}
+
+/// A case's remarks, each at its place in the manifest. `within` leads to the case's object.
+fn diagnostics(place: &Place, case: &Case, within: &Path) -> Vec<Diagnostic> {
+    let mut of_object = None;
+    let diagnose = |(position, Remark { severity, author, finding }): (usize, &Remark)| {
+        let path = Path([&within.0[..], &finding.path.0].concat());
+        let outer: &[Segment] = match path.0.first() {
+            _ if !case.target.is_review => &[],
+            Some(first) if *first == "oldObject".into() => &["request".into()],
+            _ if case.object.is_null() => &["request".into(), "oldObject".into()],
+            _ => &["request".into(), "object".into()],
+        };
+        let location = if position < MAX_LOCATED {
+            place.locate(&[outer, &path.0].concat())
+        } else {
+            of_object.get_or_insert_with(|| place.locate(&[])).clone()
+        };
+        Diagnostic {
+            severity: *severity,
+            policy: author.clone(),
+            path: path.to_string(),
+            message: finding.message.clone(),
+            missing: finding.missing.clone(),
+            location,
+        }
+    };
+    case.remarks.iter().enumerate().map(diagnose).collect()
+}
+
+/// The policies' changes to an object and to its pod, as a patch for the manifest.
+fn patch(manifest: &Value, own: &Case, pod: Option<&(Template, Case)>) -> Patch {
+    fn ends(case: &Case) -> Option<(&Value, &Value)> {
+        Some((&case.steps.first()?.objects.as_ref()?.0, &case.steps.last()?.objects.as_ref()?.1))
+    }
+    let of_pod = pod.and_then(|(template, pod)| Some((template.pointer, ends(pod)?)));
+    if of_pod.is_none() && own.steps.is_empty() {
+        return Patch::default();
+    }
+    let mut changed = manifest.clone();
+    if let Some((before, after)) = ends(own) {
+        changes::carry_over(&mut changed, before, after);
+    }
+    if let Some((pointer, (before, after))) = of_pod
+        && let Some(template) = changed.pointer_mut(pointer)
+    {
+        // A policy may name the pod, but a template has no name.
+        let mut before = before.clone();
+        if let Some(name) = after["metadata"].get("name")
+            && let Some(Value::Object(metadata)) = before.get_mut("metadata")
+        {
+            metadata.insert("name".into(), name.clone());
+        }
+        changes::carry_over(template, &before, after);
+    }
+    json_patch::diff(manifest, &changed)
+}

@@ -1,0 +1,144 @@
+//! The cluster as it would be with the context and the input stored in it.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::{Arc, OnceLock},
+};
+
+use serde_json::{Value, json};
+
+use super::api_server::NAMESPACE_NAME_LABEL;
+use crate::{
+    cluster::{Cluster, LookupError, Objects, Query},
+    kinds::{Kind, text},
+};
+
+/// The kinds that the API server itself reads to admit an object.
+pub const READ_BY_API_SERVER: [&str; 3] = ["LimitRange", "Namespace", "PriorityClass"];
+
+/// The classes that Kubernetes and Koordinator install.
+const STANDARD_CLASSES: [(&str, i32); 6] = [
+    ("koord-batch", 5000),
+    ("koord-free", 3000),
+    ("koord-mid", 7000),
+    ("koord-prod", 9000),
+    ("system-cluster-critical", 2_000_000_000),
+    ("system-node-critical", 2_000_001_000),
+];
+
+/// The objects that exist although nobody gave them.
+pub fn presumed_objects(namespaces: BTreeSet<&str>) -> impl Iterator<Item = Value> {
+    let classes = STANDARD_CLASSES.into_iter().map(|(name, value)| {
+        json!({
+            "apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name},
+            "value": value, "preemptionPolicy": "PreemptLowerPriority",
+        })
+    });
+    classes.chain(namespaces.into_iter().filter(|name| !name.is_empty()).map(|name| {
+        let metadata = json!({"name": name, "labels": {NAMESPACE_NAME_LABEL: name}});
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
+    }))
+}
+
+/// An object of the cluster.
+pub type Stored = (Arc<Kind>, Arc<Value>);
+
+/// The objects of one kind, which are indexed only if a policy asks for some.
+#[derive(Default)]
+struct Shelf {
+    objects: Vec<Arc<Value>>,
+    indexed: OnceLock<Objects>,
+}
+
+#[derive(Default)]
+pub struct View {
+    /// By kind and then by group.
+    shelves: HashMap<String, HashMap<String, Shelf>>,
+    namespaces: HashMap<String, Arc<Value>>,
+    /// By name, with the global default under the empty one.
+    priority_classes: HashMap<String, Arc<Value>>,
+    /// By namespace and then by name.
+    limit_ranges: HashMap<String, BTreeMap<String, Arc<Value>>>,
+    none: Objects,
+}
+
+impl View {
+    /// A later object replaces an earlier one with its name.
+    pub fn new<'a>(objects: impl Iterator<Item = (&'a Arc<Kind>, &'a Arc<Value>)>) -> Arc<Self> {
+        let mut view = Self::default();
+        for (kind, object) in objects {
+            let metadata = |key: &str| text(&object["metadata"][key]).to_owned();
+            if kind.is("", "Namespace") {
+                view.namespaces.insert(metadata("name"), Arc::clone(object));
+            } else if kind.is("scheduling.k8s.io", "PriorityClass") && !metadata("name").is_empty()
+            {
+                view.priority_classes.insert(metadata("name"), Arc::clone(object));
+            } else if kind.is("", "LimitRange") {
+                let ranges = view.limit_ranges.entry(metadata("namespace")).or_default();
+                ranges.insert(metadata("name"), Arc::clone(object));
+            }
+            let groups = view.shelves.entry(kind.name.clone()).or_default();
+            groups.entry(kind.group.clone()).or_default().objects.push(Arc::clone(object));
+        }
+        let defaults =
+            view.priority_classes.iter().filter(|(_, class)| class["globalDefault"] == true);
+        if let Some((_, lowest)) =
+            defaults.min_by_key(|&(name, class)| (class["value"].as_i64(), name))
+        {
+            view.priority_classes.insert(String::new(), Arc::clone(lowest));
+        }
+        Arc::new(view)
+    }
+
+    pub fn namespace(&self, name: &str) -> Option<&Value> {
+        self.namespaces.get(name).map(Arc::as_ref)
+    }
+
+    /// The class of a pod with this `priorityClassName`, which may be empty.
+    pub fn priority_class(&self, name: &str) -> Option<&Value> {
+        self.priority_classes.get(name).map(Arc::as_ref)
+    }
+
+    pub fn limit_ranges(&self, namespace: &str) -> impl Iterator<Item = &Value> {
+        self.limit_ranges.get(namespace).into_iter().flat_map(BTreeMap::values).map(Arc::as_ref)
+    }
+
+    fn objects(&self, kind: &str, group: &str) -> &Objects {
+        let Some(shelf) = self.shelves.get(kind).and_then(|groups| groups.get(group)) else {
+            return &self.none;
+        };
+        shelf.indexed.get_or_init(|| {
+            let mut indexed = Objects::default();
+            shelf.objects.iter().for_each(|object| indexed.insert(Value::clone(object)));
+            indexed
+        })
+    }
+}
+
+/// A view from one request, in which the object that it creates does not exist yet.
+pub struct Lookout {
+    pub view: Arc<View>,
+    /// That object's kind, namespace and name.
+    pub created: Option<(Arc<Kind>, String, String)>,
+}
+
+impl Lookout {
+    fn narrow<'a>(&'a self, query: &Query<'a>) -> (&'a Objects, Query<'a>) {
+        let group = query.api_version.split_once('/').map_or("", |(group, _)| group);
+        let created = self.created.as_ref().filter(|(kind, ..)| kind.is(group, query.kind));
+        let except = created.map(|(_, namespace, name)| (&**namespace, &**name));
+        (self.view.objects(query.kind, group), Query { except, ..*query })
+    }
+}
+
+impl Cluster for Lookout {
+    fn get(&self, query: &Query<'_>) -> Result<String, LookupError> {
+        let (objects, query) = self.narrow(query);
+        objects.get(&query)
+    }
+
+    fn list(&self, query: &Query<'_>) -> Result<String, LookupError> {
+        let (objects, query) = self.narrow(query);
+        objects.list(&query)
+    }
+}

@@ -1,0 +1,99 @@
+//! Pruning and defaulting, which the API server does before anything sees an object.
+
+use serde_json::{Map, Value};
+use tidegate_kit::spelling;
+
+use super::{Schema, TYPE_AND_METADATA, Trail, compact};
+use crate::Finding;
+
+impl Schema {
+    /// Drops an object's unknown fields and nulls and fills in its defaults. Says what was unknown.
+    pub fn shape(&self, object: &mut Value) -> Vec<Finding> {
+        let mut pruned = Vec::new();
+        self.shape_value(object, Trail::Root, &mut pruned);
+        pruned
+    }
+
+    fn shape_value(&self, value: &mut Value, at: Trail<'_>, pruned: &mut Vec<Finding>) {
+        match (value, &self.items) {
+            (Value::Object(members), _) if self.r#type == "object" || self.keeps_unknown => {
+                self.shape_members(members, at, pruned);
+            }
+            (Value::Array(items), Some(schema)) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    schema.replace_null(item);
+                    schema.shape_value(item, Trail::Index(&at, index), pruned);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn shape_members(
+        &self,
+        members: &mut Map<String, Value>,
+        at: Trail<'_>,
+        pruned: &mut Vec<Finding>,
+    ) {
+        for (key, schema) in &self.properties {
+            if let Some(default) = schema.default.as_ref().filter(|_| !members.contains_key(key)) {
+                members.insert(key.clone(), default.clone());
+            }
+        }
+        let is_resource = self.is_resource || matches!(at, Trail::Root);
+        members.retain(|key, member| {
+            let at = Trail::Key(&at, key);
+            let schema = match self.member(key) {
+                _ if is_resource && key == "metadata" => compact::object_meta(),
+                Some(schema) => schema,
+                None if self.keeps_unknown => return true,
+                None if is_resource && TYPE_AND_METADATA.contains(&key.as_str()) => return true,
+                None => {
+                    let known = self.properties.keys().map(String::as_str);
+                    let unknown = spelling::unknown("field", key, known);
+                    pruned.push(Finding::new(at.path(), format!("would be dropped, as {unknown}")));
+                    return false;
+                }
+            };
+            schema.replace_null(member);
+            schema.shape_value(member, at, pruned);
+            schema.nullable || !member.is_null()
+        });
+    }
+
+    fn replace_null(&self, value: &mut Value) {
+        if let Some(default) = self.default.as_ref().filter(|_| value.is_null() && !self.nullable) {
+            *value = default.clone();
+        }
+    }
+
+    /// Gives the required fields that are missing the values that Go's encoder writes for them.
+    ///
+    /// Lists and maps are written as null, and so stay missing.
+    pub fn fill_zeros(&self, value: &mut Value) {
+        match (value, &self.items) {
+            (Value::Object(members), _) => {
+                for (key, schema) in &self.properties {
+                    if !members.contains_key(key) && self.required.contains(key) {
+                        members.extend(schema.zero().map(|zero| (key.clone(), zero)));
+                    }
+                    members.get_mut(key).into_iter().for_each(|member| schema.fill_zeros(member));
+                }
+            }
+            (Value::Array(items), Some(schema)) => {
+                items.iter_mut().for_each(|item| schema.fill_zeros(item));
+            }
+            _ => {}
+        }
+    }
+
+    fn zero(&self) -> Option<Value> {
+        match &*self.r#type {
+            "object" if !self.properties.is_empty() => Some(Map::new().into()),
+            "string" => Some("".into()),
+            "integer" => Some(0.into()),
+            "boolean" => Some(false.into()),
+            _ => None,
+        }
+    }
+}
