@@ -1,6 +1,7 @@
 //! `tidegate run`
 
 use std::{
+    cell::OnceCell,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
@@ -10,8 +11,9 @@ use std::{
 use anyhow::Context;
 use serde_json::Value;
 use tidegate_admission::{
-    Fault, Policy, Request, SettingsError, Verdict,
+    Fault, Policy, Request, RequestError, SettingsError, Verdict,
     cluster::{Cluster, Snapshot},
+    manifest::{Problem, Source},
 };
 use tidegate_engine::{Options, live_environment};
 
@@ -24,7 +26,7 @@ use crate::{TROUBLE, input, policy_source::PolicySource};
 pub struct Args {
     /// A built-in policy's name, or the path or registry:// reference of a Kubewarden module
     policy: String,
-    /// An AdmissionReview or its bare request; - reads standard input
+    /// An AdmissionReview or its bare request, in JSON or YAML; - reads standard input
     #[arg(short, long, value_name = "FILE")]
     request_path: PathBuf,
     /// The policy's settings, as JSON
@@ -49,7 +51,15 @@ impl Args {
             .context(self.policy.clone())?;
         let policy = Policy::new(module, &self.settings()?);
         let bytes = input::read(&self.request_path)?;
-        let request = Request::parse(&bytes).context(self.request_path.display().to_string())?;
+        let (name, converted) = (input::name(&self.request_path), OnceCell::new());
+        let request = match Request::parse(&bytes) {
+            Err(RequestError::NotText(_) | RequestError::NotJson(_)) => {
+                let json = to_json(&Source::decode(&name, &bytes)?)?;
+                Request::parse(converted.get_or_init(|| json).as_bytes())
+            }
+            as_it_is => as_it_is,
+        };
+        let request = request.context(name)?;
         let cluster = self.cluster()?;
 
         let outcome = match policy.validate_settings(live_environment(cluster.clone())) {
@@ -83,5 +93,13 @@ impl Args {
             return Ok(None);
         }
         Ok(Some(Arc::new(Snapshot::from_iter(input::read_objects(&self.context)?))))
+    }
+}
+
+/// A request in YAML as JSON. One that already is JSON keeps its text, and so its numbers.
+fn to_json(source: &Source) -> Result<String, Problem> {
+    match Request::parse(source.text().as_bytes()) {
+        Err(RequestError::NotJson(_)) => Ok(source.value()?.to_string()),
+        _ => Ok(source.text().into()),
     }
 }

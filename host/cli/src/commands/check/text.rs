@@ -1,0 +1,123 @@
+//! The report for people, in the manner of a compiler.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{
+    AnnotationKind, Group, Level, Origin, Renderer, Snippet,
+    renderer::{AnsiColor, Style},
+};
+use tidegate_admission::{
+    Workers,
+    check::{Decision, Outcome, Report, Severity},
+    manifest::{Excerpt, Location},
+};
+
+use super::{
+    entries::{self, Entry, printable},
+    threads::Threads,
+};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const CHANGED: Style = AnsiColor::Cyan.on_default().bold();
+const ADDED: Style = AnsiColor::Green.on_default();
+const REMOVED: Style = AnsiColor::Red.on_default();
+
+/// Changes come first, so that what needs mending is next to the summary.
+pub fn write(report: &Report, out: &mut impl Write, coloured: bool) -> io::Result<()> {
+    let style = |style: Style| if coloured { style } else { Style::new() };
+    let mut is_in_list = false;
+    for object in report.results.iter().filter(|object| !object.changes.is_empty()) {
+        // What a denied object had become by then may be the reason for its denial.
+        if object.changes.iter().any(|change| change.diff.is_some()) {
+            write_diffs(object, out, style)?;
+        } else if object.verdict == Decision::Admitted {
+            let policies: Vec<_> = object.changes.iter().map(|change| &*change.policy).collect();
+            write_heading(object, &policies.join(", "), out, style)?;
+            is_in_list = true;
+        }
+    }
+    if is_in_list {
+        writeln!(out)?;
+    }
+
+    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
+    for text in Threads("Printing").map(Entry::all(report).collect(), |it| render(&it, &renderer)) {
+        writeln!(out, "{text}\n")?;
+    }
+    let bold = style(BOLD);
+    for note in &report.summary.notes {
+        writeln!(out, "{bold}note{bold:#}: {}", printable(note))?;
+    }
+    writeln!(out, "{bold}{}{bold:#}", printable(&entries::summary(report)))
+}
+
+fn write_heading(
+    object: &Outcome,
+    policies: &str,
+    out: &mut impl Write,
+    style: impl Fn(Style) -> Style,
+) -> io::Result<()> {
+    let (changed, dim) = (style(CHANGED), style(DIM));
+    let whose = if object.has_template { "pods of " } else { "" };
+    let (name, file, line) = (object.to_string(), printable(&object.file), object.line);
+    writeln!(
+        out,
+        "{changed}changed[{policies}]{changed:#}: {whose}{} {dim}at {file}:{line}{dim:#}",
+        printable(&name)
+    )
+}
+
+fn write_diffs(
+    object: &Outcome,
+    out: &mut impl Write,
+    style: impl Fn(Style) -> Style + Copy,
+) -> io::Result<()> {
+    for change in &object.changes {
+        write_heading(object, &change.policy, out, style)?;
+        for line in change.diff.iter().flat_map(|diff| diff.lines()) {
+            let style = style(match line.as_bytes().first() {
+                Some(b'+') => ADDED,
+                Some(b'-') => REMOVED,
+                Some(b'@') => DIM,
+                _ => Style::new(),
+            });
+            writeln!(out, "{style}{}{style:#}", printable(line))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn render(entry: &Entry<'_>, renderer: &Renderer) -> String {
+    let level = if entry.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let mut title = level.with_name(entry.label()).primary_title(printable(&entry.message));
+    if entry.object.is_some() {
+        title = title.id(entry.rule);
+    }
+    let object = entry.object.map(|object| format!("in {}", printable(&object.to_string())));
+    let (group, file) = (Group::with_title(title), printable(entry.file));
+
+    let group = match entry.location {
+        Some(Location { line, column, excerpt: Some(Excerpt { text, highlight }), .. }) => {
+            let [before, marked, after] =
+                [0..highlight.start, highlight.clone(), highlight.end..text.len()]
+                    .map(|part| printable(&text[part]));
+            let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+            // The renderer counts columns in the excerpt, which may be a part of a long line.
+            let is_whole = before.chars().count() + 1 == *column;
+            let snippet = Snippet::source(format!("{before}{marked}{after}")).line_start(*line);
+            let snippet = snippet.annotation(mark.label(object));
+            if is_whole {
+                group.element(snippet.path(file))
+            } else {
+                group.element(Origin::path(file).line(*line).char_column(*column)).element(snippet)
+            }
+        }
+        Some(Location { line, column, .. }) => group
+            .element(Origin::path(file).line(*line).char_column(*column))
+            .elements(object.map(|object| Level::NOTE.no_name().message(object))),
+        None => group.element(Origin::path(file)),
+    };
+    renderer.render(&[group])
+}
