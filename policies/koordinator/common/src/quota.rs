@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tidegate_kit::{Field, Lookup, Request};
+use tidegate_kit::{Field, Lookup, Narrowing, Request, Verdict};
 
 use crate::ResourceList;
 
@@ -56,6 +56,20 @@ impl<'a> Quota<'a> {
         crate::is_flagged(self.0, IS_PARENT)
     }
 
+    /// The namespaces that it lists. Anything but a JSON list of strings lists none.
+    pub fn namespaces(self) -> Vec<String> {
+        Narrowing::listed_items(self.0.annotations().at(NAMESPACES).str())
+    }
+
+    /// Its shared weight, which may be empty. A broken one is denied.
+    pub fn shared_weight(self, verdict: &mut Verdict<'_>) -> Option<ResourceList<'a>> {
+        let annotation = self.0.annotations().at(SHARED_WEIGHT);
+        let weight = ResourceList::annotated(annotation);
+        let wanted = ResourceList::DESCRIPTION;
+        verdict.require(weight.is_some(), annotation, format_args!("must be {wanted}"));
+        weight
+    }
+
     /// `spec.min`.
     pub fn min(self) -> ResourceList<'a> {
         ResourceList::read(self.0.at("spec").at("min"))
@@ -105,6 +119,27 @@ impl<'a> Quotas<'a> {
     pub fn children_of(self, parent: &str) -> Vec<Quota<'a>> {
         // An empty label stands for the root, not for a quota that has no name yet.
         if parent.is_empty() { Vec::new() } else { self.list(self.all.labelled(PARENT, parent)) }
+    }
+
+    /// The other children of a quota's parent.
+    pub fn siblings_of(self, quota: Quota<'_>) -> Vec<Quota<'a>> {
+        let mut children = self.children_of(quota.parent());
+        children.retain(|child| child.name() != quota.name());
+        children
+    }
+
+    /// The parent of the request's quota, which is denied if there is none.
+    pub fn parent_of(self, quota: Quota<'_>, verdict: &mut Verdict<'_>) -> Option<Quota<'a>> {
+        let parent = self.find(quota.parent());
+        if parent.is_none() {
+            verdict.deny_missing(
+                quota.0.labels().at(PARENT),
+                KIND,
+                quota.parent(),
+                "to be the parent",
+            );
+        }
+        parent
     }
 
     fn list(self, lookup: Lookup<'_>) -> Vec<Quota<'a>> {

@@ -91,7 +91,7 @@ impl<'a> ResourceList<'a> {
         self.0.retain(|(name, amount)| keep(name, *amount));
     }
 
-    /// Moves an amount to another name. CPU becomes its milli value, as extended resources are whole.
+    /// Moves an amount to another name. CPU becomes its milli value: extended resources are whole.
     pub fn rename(&mut self, from: &str, to: &'a str) {
         if let Some(amount) = self.remove(from) {
             let in_milli = Quantity::from_units(amount.milli(), Format::Decimal);

@@ -29,9 +29,8 @@ fn check_percentage(gpu: Field<'_>, verdict: &mut Verdict<'_>) {
 }
 
 fn check_shares(requests: Field<'_>, verdict: &mut Verdict<'_>) {
-    let shared = requests.at(GPU_SHARED);
-    let shares = units(shared);
-    verdict.require(shares != 0, shared, "must be at least 1");
+    let shares = units(requests.at(GPU_SHARED));
+    verdict.require(shares != 0, requests.at(GPU_SHARED), "must be at least 1");
     if units(requests.at(NPU_CORE)) != 0 {
         return;
     }

@@ -1,0 +1,47 @@
+//! Which updates are checked, and what they may not change.
+
+use koordinator_common::quota::{self, Quota};
+use tidegate_kit::{Field, Verdict};
+
+/// Whether an update changes anything that the tree is built from.
+pub fn matters(quota: Quota<'_>, old: Quota<'_>) -> bool {
+    let (new, old) = (quota.0, old.0);
+    let differs =
+        |new: Field<'_>, old: Field<'_>, key: &str| new.at(key).str() != old.at(key).str();
+    [quota::PARENT, quota::IS_PARENT, quota::TREE_ID]
+        .iter()
+        .any(|key| differs(new.labels(), old.labels(), key))
+        || differs(new.annotations(), old.annotations(), quota::NAMESPACES)
+        || ["min", "max"]
+            .iter()
+            .any(|key| !is_spelt_alike(new.at("spec").at(key), old.at("spec").at(key)))
+}
+
+/// Upstream compares amounts as they are written, so `1000m` is a change from `1`.
+fn is_spelt_alike(new: Field<'_>, old: Field<'_>) -> bool {
+    fn spelling(amount: Field<'_>) -> Option<&str> {
+        amount.raw().map(|raw| raw.trim_matches('"'))
+    }
+    new.is_set() == old.is_set()
+        && new.entries().count() == old.entries().count()
+        && new.entries().all(|(name, amount)| spelling(amount) == spelling(old.at(name)))
+}
+
+pub fn check_not_frozen(quota: Quota<'_>, verdict: &mut Verdict<'_>) {
+    if matches!(quota.name(), quota::ROOT | quota::SYSTEM) {
+        verdict.refuse(
+            quota.0,
+            format_args!(
+                "the built-in {quota} must keep its spec, its place in the tree and its namespaces"
+            ),
+        );
+    }
+}
+
+pub fn check_tree_stays(quota: Quota<'_>, stored: Quota<'_>, verdict: &mut Verdict<'_>) {
+    verdict.require(
+        quota.tree() == stored.tree(),
+        quota.0.labels().at(quota::TREE_ID),
+        format_args!("must stay as it was ({})", stored.0.labels().at(quota::TREE_ID)),
+    );
+}
