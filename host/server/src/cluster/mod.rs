@@ -1,0 +1,13 @@
+//! The cluster as the server's policies see it.
+
+mod api;
+mod connection;
+mod scope;
+mod snapshot;
+mod view;
+mod watch;
+
+pub use connection::{Connection, Credentials};
+pub use scope::Scope;
+pub use snapshot::snapshot;
+pub use view::{Source, View};
