@@ -395,6 +395,190 @@ karmada-work-mutate:
       - works
     sideEffects: None
     timeoutSeconds: 3
+koordinator-elasticquota-mutate:
+  entry:
+    allowedToMutate: true
+    contextAwareResources:
+    - apiVersion: scheduling.sigs.k8s.io/v1alpha1
+      kind: ElasticQuota
+    hostCapabilities:
+    - kubernetes/get_resource
+    - kubernetes/list_resources_all
+    module: koordinator-elasticquota-mutate
+  guardsPods: false
+  kind: MutatingWebhookConfiguration
+  roles:
+  - rules:
+    - apiGroups:
+      - scheduling.sigs.k8s.io
+      resources:
+      - elasticquotas
+      verbs:
+      - list
+      - watch
+  webhook:
+    admissionReviewVersions:
+    - v1
+    failurePolicy: Fail
+    name: koordinator-elasticquota-mutate.tidegate.internal
+    rules:
+    - apiGroups:
+      - scheduling.sigs.k8s.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - CREATE
+      resources:
+      - elasticquotas
+    sideEffects: None
+koordinator-elasticquota-validate:
+  entry:
+    allowedToMutate: false
+    contextAwareResources:
+    - apiVersion: scheduling.sigs.k8s.io/v1alpha1
+      kind: ElasticQuota
+    - apiVersion: v1
+      kind: Pod
+    hostCapabilities:
+    - kubernetes/get_resource
+    - kubernetes/list_resources_all
+    module: koordinator-elasticquota-validate
+  guardsPods: false
+  kind: ValidatingWebhookConfiguration
+  roles:
+  - rules:
+    - apiGroups:
+      - scheduling.sigs.k8s.io
+      resources:
+      - elasticquotas
+      verbs:
+      - list
+      - watch
+    - apiGroups:
+      - ""
+      resources:
+      - pods
+      verbs:
+      - list
+      - watch
+  webhook:
+    admissionReviewVersions:
+    - v1
+    failurePolicy: Fail
+    name: koordinator-elasticquota-validate.tidegate.internal
+    rules:
+    - apiGroups:
+      - scheduling.sigs.k8s.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+      resources:
+      - elasticquotas
+    sideEffects: None
+koordinator-node-mutate:
+  entry:
+    allowedToMutate: true
+    contextAwareResources: []
+    hostCapabilities: []
+    module: koordinator-node-mutate
+  guardsPods: false
+  kind: MutatingWebhookConfiguration
+  roles: []
+  webhook:
+    admissionReviewVersions:
+    - v1
+    failurePolicy: Ignore
+    name: koordinator-node-mutate.tidegate.internal
+    rules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - nodes/status
+    sideEffects: None
+koordinator-pod-mutate:
+  entry:
+    allowedToMutate: true
+    contextAwareResources:
+    - apiVersion: config.koordinator.sh/v1alpha1
+      kind: ClusterColocationProfile
+    - apiVersion: v1
+      kind: Namespace
+    - apiVersion: scheduling.k8s.io/v1
+      kind: PriorityClass
+    - apiVersion: scheduling.sigs.k8s.io/v1alpha1
+      kind: ElasticQuota
+    - apiVersion: quota.koordinator.sh/v1alpha1
+      kind: ElasticQuotaProfile
+    hostCapabilities:
+    - kubernetes/get_resource
+    - kubernetes/list_resources_all
+    module: koordinator-pod-mutate
+  guardsPods: true
+  kind: MutatingWebhookConfiguration
+  roles:
+  - rules:
+    - apiGroups:
+      - config.koordinator.sh
+      resources:
+      - clustercolocationprofiles
+      verbs:
+      - list
+      - watch
+    - apiGroups:
+      - ""
+      resources:
+      - namespaces
+      verbs:
+      - list
+      - watch
+    - apiGroups:
+      - scheduling.k8s.io
+      resources:
+      - priorityclasses
+      verbs:
+      - list
+      - watch
+    - apiGroups:
+      - scheduling.sigs.k8s.io
+      resources:
+      - elasticquotas
+      verbs:
+      - list
+      - watch
+    - apiGroups:
+      - quota.koordinator.sh
+      resources:
+      - elasticquotaprofiles
+      verbs:
+      - list
+      - watch
+  webhook:
+    admissionReviewVersions:
+    - v1
+    failurePolicy: Fail
+    name: koordinator-pod-mutate.tidegate.internal
+    namespaceSelector:
+      matchExpressions:
+      - key: control-plane
+        operator: DoesNotExist
+    rules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      resources:
+      - pods
+    sideEffects: None
 koordinator-pod-validate:
   entry:
     allowedToMutate: false
