@@ -71,13 +71,13 @@ pub fn member<'a>(value: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> 
 
 impl Case {
     /// Refuses an object of a kind that is not served, and else prunes and defaults it.
-    pub(super) fn decode(&mut self) {
+    pub(super) fn decode(&mut self, unknown_fields: Severity) {
         let kind = Arc::clone(&self.target.kind);
         let Kind { group, name, version, .. } = &*kind;
         match &kind.served {
             Served::Known { .. } => {
                 let pruned = decode(&kind, Arc::make_mut(&mut self.object));
-                self.remark(Severity::Warning, API_SERVER, pruned);
+                self.remark(unknown_fields, API_SERVER, pruned);
             }
             Served::OtherVersions(others) => {
                 let served = others.join(" and ");
@@ -150,7 +150,10 @@ impl Case {
         }
         self.object = filled.into();
         let excused = findings.into_iter().map(|Finding { path, message, .. }| {
-            Finding::new(path, format!("{message}; only upstream's webhook writes it, empty"))
+            Finding::new(
+                path,
+                format!("{message}; upstream's webhook adds it empty, but tidegate's does not"),
+            )
         });
         self.remark(Severity::Warning, API_SERVER, excused);
         Vec::new()

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::api_server::member;
 use crate::kinds::text;
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -10,10 +11,16 @@ pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration
 ///
 /// What neither this manifest nor the last one mentions, such as a permanent ID, stays.
 pub fn apply(stored: &Value, manifest: &Value, is_native: bool) -> Value {
-    let last = text(&stored["metadata"]["annotations"][LAST_APPLIED]).parse().unwrap_or_default();
-    let mut merged = stored.clone();
-    merge(&mut merged, &last, manifest, is_native);
-    // The last manifest may have come from `kubectl get`, or have been applied with `-n`.
+    let last: Value =
+        text(&stored["metadata"]["annotations"][LAST_APPLIED]).parse().unwrap_or_default();
+    let (mut merged, mut recorded) = (stored.clone(), manifest.clone());
+    if !last.is_null()
+        && let Some(record) = member(&mut recorded, &["metadata", "annotations", LAST_APPLIED])
+    {
+        *record = manifest.to_string().into();
+    }
+    merge(&mut merged, &last, &recorded, is_native);
+    // The last manifest may have come from `kubectl get`.
     for key in ["creationTimestamp", "generation", "resourceVersion", "uid"] {
         if let Some((value, Value::Object(metadata))) =
             stored["metadata"].get(key).zip(merged.get_mut("metadata"))

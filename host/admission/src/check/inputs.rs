@@ -119,15 +119,19 @@ impl Inputs {
         // Whether a CRD may be deleted hangs on a kind that no policy can declare.
         let deletes = requests.iter().any(|(_, operation)| *operation == Operation::Delete);
         let is_read = |kind: &Kind| deletes || read_at_all.contains(&*kind.name);
-        let judge = |subjects: &[Subject], is_seen: &dyn Fn(&Kind) -> bool| Judge {
-            stages: &stages,
-            options,
-            view: view(&context, subjects, is_seen),
-        };
+        let judge =
+            |subjects: &[Subject], is_seen: &dyn Fn(&Kind) -> bool, previous: &View| Judge {
+                stages: &stages,
+                options,
+                view: View::new(
+                    stored(&context, subjects).filter(|(kind, _)| is_seen(kind)),
+                    previous,
+                ),
+            };
 
         let looks_up =
             |case: &Case| case.asked.iter().any(|&asked| !stages[asked].reads().is_empty());
-        let mut early_judge = judge(&subjects, &is_early);
+        let mut early_judge = judge(&subjects, &is_early, &View::default());
         for _ in 0..MAX_ROUNDS {
             let is_due = |subject: &Subject| {
                 is_early(&subject.start.target.kind)
@@ -136,13 +140,13 @@ impl Inputs {
             if !prepare(&mut subjects, is_due, &early_judge, workers) {
                 break;
             }
-            early_judge = judge(&subjects, &is_early);
+            early_judge = judge(&subjects, &is_early, &early_judge.view);
         }
         let is_due =
             |subject: &Subject| is_read(&subject.start.target.kind) && subject.prepared.is_none();
         prepare(&mut subjects, is_due, &early_judge, workers);
 
-        let judge = judge(&subjects, &is_read);
+        let judge = judge(&subjects, &is_read, &early_judge.view);
         let results = workers.map(subjects, |subject| subject.conclude(&judge, &pods));
         Report::new(results, problems, skipped, notes, &stages)
     }
@@ -162,20 +166,25 @@ fn prepare(
         let earlier = subject.prepared.as_ref();
         let is_same =
             earlier.is_some_and(|it| it.object == case.object && it.remarks == case.remarks);
-        subject.prepared = Some(case);
+        if !is_same {
+            subject.prepared = Some(case);
+        }
         !is_same
     });
     changed.contains(&true)
 }
 
 /// The context, and the subjects that nothing has refused yet.
-fn view(context: &[Stored], subjects: &[Subject], is_seen: &dyn Fn(&Kind) -> bool) -> Arc<View> {
+fn stored<'a>(
+    context: &'a [Stored],
+    subjects: &'a [Subject],
+) -> impl Iterator<Item = (&'a Arc<Kind>, &'a Arc<Value>)> {
     let cases =
         (subjects.iter().map(|subject| subject.prepared.as_ref().unwrap_or(&subject.start)))
             .filter(|case| !case.target.is_review && case.decision() != Decision::Denied)
             .map(|case| (&case.target.kind, &case.object));
     let held = context.iter().map(|(kind, object)| (kind, object));
-    View::new(held.chain(cases).filter(|(kind, _)| is_seen(kind)))
+    held.chain(cases)
 }
 
 /// A group, a kind, a namespace and a name.

@@ -38,7 +38,7 @@ impl Judge<'_> {
             let is_native = case.target.kind.is_native();
             case.object = apply::apply(&case.old, &case.object, is_native).into();
         }
-        case.decode();
+        case.decode(if self.options.strict { Severity::Error } else { Severity::Warning });
         case.admit_pod(&self.view);
         self.mutate(case);
         if case.goes_on() && !case.steps.is_empty() {
@@ -149,7 +149,7 @@ impl Judge<'_> {
         if !object.is_object() {
             return Err("it leaves no object".into());
         }
-        case.decode();
+        case.decode(Severity::Warning);
         let objects = before.map(|before| (before, Arc::clone(&case.object)));
         case.steps.push(Step { policy: policy.into(), objects });
         Ok(())

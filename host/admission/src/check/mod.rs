@@ -31,13 +31,15 @@ pub use inputs::Inputs;
 pub use report::{API_SERVER, Change, Decision, Diagnostic, Outcome, Report, Severity, Summary};
 pub use stage::Stage;
 
-/// The clock and randomness of a check, and which of a report's costlier parts are wanted.
+/// How a check judges, and which of a report's costlier parts are wanted.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The time since 1970.
     pub now: Duration,
     /// What all randomness follows from. Each object and policy gets its own share of it.
     pub seed: u64,
+    /// Whether an unknown field denies its object, as under `kubectl --validate=strict`.
+    pub strict: bool,
     /// Whether to work out [`Outcome::patch`].
     pub patches: bool,
     /// Whether to work out [`Change::diff`].
@@ -49,6 +51,13 @@ pub struct Options {
 impl Default for Options {
     /// What `tidegate check -o json` prints.
     fn default() -> Self {
-        Self { now: Duration::ZERO, seed: 0, patches: true, diffs: false, objects: false }
+        Self {
+            now: Duration::ZERO,
+            seed: 0,
+            strict: false,
+            patches: true,
+            diffs: false,
+            objects: false,
+        }
     }
 }

@@ -12,7 +12,11 @@ use super::{
     judge::Judge,
     workloads::Template,
 };
-use crate::{Path, Segment, kinds::text, manifest::Place};
+use crate::{
+    Path, Segment,
+    kinds::text,
+    manifest::{Location, Place},
+};
 
 /// Finding a field takes time that grows with its object, so later findings point at the object.
 const MAX_LOCATED: usize = 500;
@@ -116,7 +120,7 @@ fn diagnostics(place: &Place, case: &Case, within: &Path) -> Vec<Diagnostic> {
             _ => &["request".into(), "object".into()],
         };
         let location = if position < MAX_LOCATED {
-            place.locate(&[outer, &path.0].concat())
+            locate(place, &[outer, &path.0].concat())
         } else {
             of_object.get_or_insert_with(|| place.locate(&[])).clone()
         };
@@ -130,6 +134,17 @@ fn diagnostics(place: &Place, case: &Case, within: &Path) -> Vec<Diagnostic> {
         }
     };
     case.remarks.iter().enumerate().map(diagnose).collect()
+}
+
+/// A field that the API server fills in is shown by the one that it follows from.
+fn locate(place: &Place, path: &[Segment]) -> Location {
+    let origin = path.iter().map(|segment| match segment {
+        Segment::Key(key) if key == "priority" => "priorityClassName".into(),
+        Segment::Key(key) if key == "requests" => "limits".into(),
+        other => other.clone(),
+    });
+    let origin: Vec<_> = origin.collect();
+    place.locate(if !place.has(path) && place.has(&origin) { &origin } else { path })
 }
 
 /// The policies' changes to an object and to its pod, as a patch for the manifest.

@@ -47,7 +47,13 @@ pub type Stored = (Arc<Kind>, Arc<Value>);
 #[derive(Default)]
 struct Shelf {
     objects: Vec<Arc<Value>>,
-    indexed: OnceLock<Objects>,
+    indexed: Arc<OnceLock<Objects>>,
+}
+
+impl Shelf {
+    fn addresses(&self) -> impl Iterator<Item = *const Value> {
+        self.objects.iter().map(Arc::as_ptr)
+    }
 }
 
 #[derive(Default)]
@@ -63,8 +69,11 @@ pub struct View {
 }
 
 impl View {
-    /// A later object replaces an earlier one with its name.
-    pub fn new<'a>(objects: impl Iterator<Item = (&'a Arc<Kind>, &'a Arc<Value>)>) -> Arc<Self> {
+    /// A later object replaces an earlier one with its name. The indexes of `previous` are kept where they hold.
+    pub fn new<'a>(
+        objects: impl Iterator<Item = (&'a Arc<Kind>, &'a Arc<Value>)>,
+        previous: &Self,
+    ) -> Arc<Self> {
         let mut view = Self::default();
         for (kind, object) in objects {
             let metadata = |key: &str| text(&object["metadata"][key]).to_owned();
@@ -79,6 +88,15 @@ impl View {
             }
             let groups = view.shelves.entry(kind.name.clone()).or_default();
             groups.entry(kind.group.clone()).or_default().objects.push(Arc::clone(object));
+        }
+        for (kind, groups) in &mut view.shelves {
+            for (group, shelf) in groups {
+                if let Some(same) =
+                    previous.shelf(kind, group).filter(|it| it.addresses().eq(shelf.addresses()))
+                {
+                    shelf.indexed = Arc::clone(&same.indexed);
+                }
+            }
         }
         let defaults =
             view.priority_classes.iter().filter(|(_, class)| class["globalDefault"] == true);
@@ -103,8 +121,12 @@ impl View {
         self.limit_ranges.get(namespace).into_iter().flat_map(BTreeMap::values).map(Arc::as_ref)
     }
 
+    fn shelf(&self, kind: &str, group: &str) -> Option<&Shelf> {
+        self.shelves.get(kind)?.get(group)
+    }
+
     fn objects(&self, kind: &str, group: &str) -> &Objects {
-        let Some(shelf) = self.shelves.get(kind).and_then(|groups| groups.get(group)) else {
+        let Some(shelf) = self.shelf(kind, group) else {
             return &self.none;
         };
         shelf.indexed.get_or_init(|| {

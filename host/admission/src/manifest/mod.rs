@@ -157,9 +157,9 @@ fn unreadable(source: &Source, error: SyntaxError, part: Range<usize>) -> Found 
         })
     };
     // Braces elsewhere may be text in a manifest, such as an alert's.
-    let (before, after) = text.split_at(text.floor_char_boundary(error.offset - part.start));
-    let mut lines_at_error = before.rsplit('\n').take(2).chain(after.lines().next());
-    let is_template = lines_at_error.any(|line| line.contains("{{"));
+    let offset = text.floor_char_boundary(error.offset - part.start);
+    let line_end = text[offset..].find('\n').map_or(text.len(), |length| offset + length);
+    let is_template = text[..line_end].lines().rev().take(2).any(|line| line.contains("{{"));
 
     let problem = source.syntax_problem(error, part);
     if is_template {

@@ -47,6 +47,11 @@ impl Place {
         self.source.locate(range, self.source.quotable(quotable))
     }
 
+    pub fn has(&self, path: &[Segment]) -> bool {
+        let child = |node, segment| self.spans.child(node, segment, &self.source.text);
+        path.iter().try_fold(self.node, child).is_some()
+    }
+
     pub fn problem(&self, path: &[Segment], message: impl Into<String>) -> Problem {
         Problem { file: self.file(), location: Some(self.locate(path)), message: message.into() }
     }

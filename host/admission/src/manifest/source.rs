@@ -158,7 +158,7 @@ impl Source {
         if names_secret { 0..0 } else { range }
     }
 
-    /// Locates a range within one line. The excerpt shows nothing outside `quotable` but indentation.
+    /// Locates a range within one line. The excerpt shows no other object than the `quotable` one.
     pub(crate) fn locate(&self, range: Range<usize>, quotable: Range<usize>) -> Location {
         let ((line, column), (end_line, end_column)) =
             (self.position(range.start), self.position(range.end));
@@ -169,9 +169,13 @@ impl Source {
             if start < quotable.start && self.text[start..quotable.start].contains(['{', '}']) {
                 start = quotable.start;
             }
-            let reach = (range.start + EXCERPT_REACH).min(quotable.end).max(range.start);
-            let rest = &self.text[start..self.text.floor_char_boundary(reach)];
-            let text = rest.split('\n').next().unwrap_or_default().to_owned();
+            let reach = self.text.floor_char_boundary(range.start + EXCERPT_REACH);
+            let after = self.text[range.start..reach].split('\n').next().unwrap_or_default();
+            let mut end = range.start + after.len();
+            if end > quotable.end && self.text[quotable.end..end].contains('{') {
+                end = quotable.end.max(range.start);
+            }
+            let text = self.text[start..end].to_owned();
             Excerpt { highlight: range.start - start..(range.end - start).min(text.len()), text }
         });
         Location { line, column, end_line, end_column, excerpt }

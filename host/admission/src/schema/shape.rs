@@ -49,9 +49,7 @@ impl Schema {
                 None if self.keeps_unknown => return true,
                 None if is_resource && TYPE_AND_METADATA.contains(&key.as_str()) => return true,
                 None => {
-                    let known = self.properties.keys().map(String::as_str);
-                    let unknown = spelling::unknown("field", key, known);
-                    pruned.push(Finding::new(at.path(), format!("would be dropped, as {unknown}")));
+                    pruned.push(Finding::new(at.path(), self.describe_unknown(key)));
                     return false;
                 }
             };
@@ -59,6 +57,16 @@ impl Schema {
             schema.shape_value(member, at, pruned);
             schema.nullable || !member.is_null()
         });
+    }
+
+    fn describe_unknown(&self, key: &str) -> String {
+        // Too little indentation is as common a slip as a wrong letter.
+        let parent = self.properties.iter().find(|(_, inner)| inner.properties.contains_key(key));
+        let meant = (parent.map(|(parent, _)| format!("{parent}.{key}"))).or_else(|| {
+            spelling::nearest(key, self.properties.keys().map(String::as_str)).map(Into::into)
+        });
+        let hint = meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+        format!("is an unknown field, which the API server drops{hint}")
     }
 
     fn replace_null(&self, value: &mut Value) {

@@ -48,6 +48,9 @@ pub struct Args {
     /// Show what each policy changed, with Secrets' data masked
     #[arg(long)]
     diff: bool,
+    /// Deny objects with unknown fields, as kubectl's default validation does
+    #[arg(long)]
+    strict: bool,
     /// The time that policies see, such as 2026-01-31T09:30:00Z
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     now: Option<Duration>,
@@ -115,6 +118,7 @@ impl Args {
         let options = Options {
             now: self.now.map_or_else(|| SystemTime::UNIX_EPOCH.elapsed(), Ok)?,
             seed: self.seed.unwrap_or_else(rand::random),
+            strict: self.strict,
             patches: self.output == Format::Json,
             diffs: self.diff,
             objects: self.output == Format::Yaml,
