@@ -23,11 +23,11 @@ tls:
   caBundle: ""
 
 replicas: 2
-# How many requests a replica evaluates at once.
+# How many large or slow requests a policy judges at once. The default would be the node's cores.
 workers: 4
 resources:
   requests: {cpu: 100m, memory: 256Mi}
-  limits: {memory: 1536Mi}
+  limits: {memory: 1Gi}
 # More arguments for `tidegate serve`.
 extraArgs: []
 

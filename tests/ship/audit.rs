@@ -59,7 +59,7 @@ fn a_stored_object_gets_the_verdict_that_it_got_when_new() {
                 continue;
             }
             let request = request_for(&object).to_string();
-            let cluster = Snapshot::from_iter(case.cluster.into_iter().chain([object]));
+            let cluster: Snapshot = case.cluster.into_iter().chain([object]).collect();
             let environment = live_environment(Some(Arc::new(cluster)));
             let verdict = Policy::new(module.clone(), &case.settings)
                 .evaluate(&Request::parse(request.as_bytes()).unwrap(), environment)

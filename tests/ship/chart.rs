@@ -1,15 +1,16 @@
 //! The Helm chart, and the other files that only a linter can try.
 
-use std::{path::PathBuf, process::Command};
+use std::{fs, path::PathBuf, process::Command};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tidegate_modules::config::{self, Mode};
-use tidegate_test_apiserver::{ApiServer, Authority};
+use tidegate_test_apiserver::{ApiServer, Authority, Daemon};
 use tidegate_test_support::{Finished, finish, in_repository};
 
 use crate::{
-    WORK, all_policies, assert_accepted, assert_fails, documents, manifests, of_kind, succeeded,
+    WORK, all_policies, assert_accepted, assert_fails, desk::Desk, documents, manifests, of_kind,
+    succeeded, work_request,
 };
 
 const PODS: &str = "koordinator-pod-validate";
@@ -30,7 +31,7 @@ fn render(values: Value) -> Finished {
 /// A CA file, and the values that name it and a Secret.
 fn own_certificate(folder: &TempDir) -> (PathBuf, Value) {
     let ca_file = Authority::default().issue(folder.path()).ca_file;
-    let tls = json!({"secretName": "own", "caBundle": std::fs::read_to_string(&ca_file).unwrap()});
+    let tls = json!({"secretName": "own", "caBundle": fs::read_to_string(&ca_file).unwrap()});
     (ca_file, tls)
 }
 
@@ -87,6 +88,34 @@ fn its_policies_yml_allows_each_policy_what_it_declares() {
     expected.get_mut(PODS).unwrap().mode = Mode::Monitor;
     expected.get_mut(WORK).unwrap().settings = serde_json::from_value(settings).unwrap();
     assert_eq!(config::parse(file.as_bytes(), "/".as_ref()).unwrap(), expected);
+}
+
+/// Runs the Deployment's command, with its volumes in a folder and its ports on loopback.
+fn run_container(desk: &Desk, values: Value) -> (Daemon, u16) {
+    let objects = documents(&succeeded(render(values)));
+    let file = &of_kind(&objects, "ConfigMap")[0]["data"]["policies.yml"];
+    fs::create_dir_all(desk.path("policies")).unwrap();
+    desk.write("policies/policies.yml", file.as_str().unwrap());
+    Authority::default().issue(&desk.path("tls"));
+
+    let container =
+        &of_kind(&objects, "Deployment")[0]["spec"]["template"]["spec"]["containers"][0];
+    let arguments: Vec<String> = serde_json::from_value(container["args"].clone()).unwrap();
+    assert_eq!(arguments[0], "serve");
+    let local = (arguments[1..].iter().filter(|argument| !argument.contains("-port=")))
+        .map(|argument| argument.replace("/etc/tidegate/", "").replace("0.0.0.0", "127.0.0.1"));
+    desk.serve(&local.collect::<Vec<_>>())
+}
+
+#[test]
+#[ignore = "needs helm and curl"]
+fn its_container_gets_ready_and_answers_where_it_is_registered() {
+    let desk = Desk::new();
+    // With no policies, too, or a first `helm install --wait` would hang.
+    run_container(&desk, json!({}));
+    let (_server, port) = run_container(&desk, json!({"policies": [WORK]}));
+    let response = desk.ask(&format!("https://127.0.0.1:{port}/validate/{WORK}"), &work_request());
+    assert_eq!(response["patchType"], "JSONPatch");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn no_generated_file_is_stale() {
 fn every_built_in_policy_is_in_the_table_and_the_chart() {
     let table = read(in_repository("docs/policies.md"));
     let catalogue = &documents(&read(in_repository("deploy/tidegate/catalogue.yaml")))[0];
-    assert_eq!(Vec::from_iter(catalogue.as_object().unwrap().keys()), all_policies());
+    assert_eq!(catalogue.as_object().unwrap().keys().collect::<Vec<_>>(), all_policies());
     for name in all_policies() {
         assert!(table.contains(&format!("\n| [{name}](")), "{name}");
     }

@@ -15,7 +15,7 @@ const SOURCES: &str = "--sources-path=sources.yaml";
 #[test]
 #[ignore = "needs kwctl and ../shared/tools"]
 fn every_module_is_inspected_and_scaffolded_under_kubewarden() {
-    let desk = Desk::trusting("127.0.0.1:1");
+    let desk = Desk::new();
     let ours = documents(&manifests(&["kubewarden", "--registry=registry.example", "--no-rbac"]));
     for (policy, ours) in BUILT_IN.iter().zip(&ours) {
         desk.write("policy.wasm", policy.wasm);
@@ -62,7 +62,7 @@ fn a_cluster_admission_policy_is_run_under_kubewarden() {
     let (desk, at) =
         (Desk::trusting(&registry.address), format!("--registry={}", registry.address));
     succeeded(desk.tidegate(&["push", &at, WORK]));
-    desk.write("request.json", work_request());
+    desk.write("request.json", work_request().to_string());
 
     for (flags, patch_type) in [(&[][..], json!("JSONPatch")), (&["--monitor"], Value::Null)] {
         desk.write("policy.yaml", manifests(&[&["kubewarden", &at, WORK], flags].concat()));

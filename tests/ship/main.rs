@@ -4,6 +4,7 @@ mod audit;
 mod chart;
 mod desk;
 mod docker_registry;
+mod examples;
 mod generated;
 mod kwctl;
 mod manifests;
@@ -33,11 +34,11 @@ fn digest_of(content: &[u8]) -> String {
 }
 
 /// A request that [`WORK`] answers with a patch.
-fn work_request() -> String {
+fn work_request() -> Value {
     let changed = cases::of(WORK)
         .into_iter()
         .find(|case| case.name.starts_with("ownership/") && case.expect.object.is_some());
-    changed.unwrap().request.to_string()
+    changed.unwrap().request
 }
 
 #[track_caller]

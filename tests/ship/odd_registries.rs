@@ -158,7 +158,7 @@ fn a_password_is_traded_for_a_token_to_one_repository() {
 
 #[test]
 fn a_trusted_registry_cannot_lead_to_plain_http() {
-    let (desk, plain) = (Desk::trusting("127.0.0.1:1"), StandIn::plain(well_behaved));
+    let (desk, plain) = (Desk::new(), StandIn::plain(well_behaved));
     let certificate = Authority::default().issue(&desk.path("tls"));
     let url = format!("http://{}/", plain.address);
     for answer in [challenge(&format!(r#"Bearer realm="{url}""#)), redirect(&url)] {
@@ -208,7 +208,7 @@ fn bad_answers_are_named_and_nothing_is_kept() {
 
 #[test]
 fn sources_yaml_can_name_a_proxy() {
-    let (desk, proxy) = (Desk::trusting("127.0.0.1:1"), StandIn::plain(well_behaved));
+    let (desk, proxy) = (Desk::new(), StandIn::plain(well_behaved));
     let proxies = json!({"http_proxy": format!("http://{}", proxy.address)});
     let sources = json!({"insecure_sources": ["127.0.0.1:1"], "proxies": proxies});
     desk.write("sources.yaml", sources.to_string());

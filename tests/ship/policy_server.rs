@@ -8,7 +8,6 @@ use std::{fs, net::TcpStream, process::Command};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use tidegate_test_apiserver::{ApiServer, Authority, Certificate, Daemon, eventually, free_port};
-use tidegate_test_support::finish;
 
 use crate::{
     audit,
@@ -32,7 +31,6 @@ const POLICIES: [&str; 9] = [
 struct Kubewarden {
     cluster: ApiServer,
     url: String,
-    certificate: Certificate,
     _server: Daemon,
     desk: Desk,
 }
@@ -81,7 +79,7 @@ impl Kubewarden {
         for policy in policies {
             cluster.apply(webhook_configuration(policy, &url, &certificate));
         }
-        Self { cluster, url, certificate, _server: server, desk }
+        Self { cluster, url, _server: server, desk }
     }
 
     /// Waits until a dry run of an object holds some text, which it does not hold itself.
@@ -116,12 +114,7 @@ impl Kubewarden {
     }
 
     fn audit(&self, policy: &str, stored: &Value) -> Value {
-        let review = json!({"request": audit::request_for(stored)});
-        let mut curl = Command::new("curl");
-        (self.desk.seat(&mut curl).args(["--silent", "--show-error", "--json", "@-", "--cacert"]))
-            .arg(&self.certificate.ca_file)
-            .arg(format!("{}/audit/{policy}", self.url));
-        finish(&mut curl, review.to_string()).json()["response"].take()
+        self.desk.ask(&format!("{}/audit/{policy}", self.url), &audit::request_for(stored))
     }
 }
 

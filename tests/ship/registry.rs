@@ -30,7 +30,7 @@ fn pull(desk: &Desk, reference: &str) -> Vec<u8> {
 
 #[track_caller]
 fn assert_mutates_works(desk: &Desk, reference: &str) {
-    desk.write("request.json", work_request());
+    desk.write("request.json", work_request().to_string());
     let response = desk.tidegate(&["run", reference, "--request-path=request.json"]).json();
     assert_eq!((&response["allowed"], &response["patchType"]), (&json!(true), &json!("JSONPatch")));
 }
@@ -86,6 +86,24 @@ fn a_password_comes_from_dockers_configuration() {
 }
 
 #[test]
+#[ignore = "needs docker-registry and curl"]
+fn check_and_serve_pull_what_policies_yml_names() {
+    let registry = Registry::open();
+    let (desk, reference) = (Desk::trusting(&registry.address), registry.reference("work:v1"));
+    push(&desk, WORK, &reference);
+    let policies = json!({"pulled": {"module": reference, "allowedToMutate": true}});
+    desk.write("policies.yml", policies.to_string());
+
+    desk.write("work.json", work_request()["object"].to_string());
+    let report = desk.tidegate(&["check", "--policies=policies.yml", "--output=json", "work.json"]);
+    assert_eq!(report.json()["results"][0]["changes"][0]["policy"], "pulled");
+
+    let (_server, port) = desk.serve(&["--policies=policies.yml", "--sources-path=sources.yaml"]);
+    let response = desk.ask(&format!("http://127.0.0.1:{port}/validate/pulled"), &work_request());
+    assert_eq!(response["patchType"], "JSONPatch");
+}
+
+#[test]
 #[ignore = "needs docker-registry"]
 fn a_moved_tag_is_followed_and_a_digest_needs_no_network() {
     let mut registry = Registry::open();
@@ -136,25 +154,32 @@ fn a_damaged_blob_is_refused_and_not_kept() {
 #[ignore = "needs docker-registry"]
 fn a_registry_that_dies_midway_leaves_nothing_behind() {
     let registry = Registry::open();
-    push(&Desk::trusting(&registry.address), WORK, &registry.reference("policy:v1"));
-    let dying = relay(registry.address.clone(), wasm_of(WORK).len() / 2);
+    let (direct, reference) = (Desk::trusting(&registry.address), registry.reference("policy:v1"));
+    let dying = relay(registry.address.clone(), wasm_of(WORK).len() as u64 / 2);
+    let (desk, relayed) = (Desk::trusting(&dying), format!("{dying}/policy:v1"));
 
-    let desk = Desk::trusting(&dying);
-    assert_fails(&desk.tidegate(&["pull", &format!("{dying}/policy:v1")]), &["broke off"]);
+    assert_fails(&desk.tidegate(&["push", WORK, &relayed]), &["broke off"]);
+    assert_fails(&direct.tidegate(&["pull", &reference]), &["404"]);
+
+    push(&direct, WORK, &reference);
+    assert_fails(&desk.tidegate(&["pull", &relayed]), &["broke off"]);
     assert!(desk.stored().is_empty());
 }
 
-/// An address that passes for a server until it has answered with some bytes on one connection.
-fn relay(server: String, bytes: usize) -> String {
+/// An address that passes for a server until a connection has carried some bytes either way.
+fn relay(server: String, bytes: u64) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
+    let carry = move |from: &TcpStream, mut to: &TcpStream| {
+        let _ = io::copy(&mut from.take(bytes), &mut to);
+        let _ = (from.shutdown(Shutdown::Both), to.shutdown(Shutdown::Both));
+    };
     thread::spawn(move || {
         for client in listener.incoming() {
             let (client, server) = (client.unwrap(), TcpStream::connect(&server).unwrap());
             thread::scope(|scope| {
-                scope.spawn(|| io::copy(&mut &client, &mut &server));
-                let _ = io::copy(&mut (&server).take(bytes as u64), &mut &client);
-                let _ = client.shutdown(Shutdown::Both);
+                scope.spawn(|| carry(&client, &server));
+                carry(&server, &client);
             });
         }
     });
@@ -164,7 +189,7 @@ fn relay(server: String, bytes: usize) -> String {
 #[test]
 #[ignore = "needs docker-registry"]
 fn only_sources_yaml_makes_a_registry_trusted() {
-    let desk = Desk::trusting("127.0.0.1:1");
+    let desk = Desk::new();
     let certificate = Authority::default().issue(&desk.path("tls"));
     let (plain, private) = (Registry::open(), Registry::with_tls(&certificate));
     let attempt = |registry: &Registry, sources: Value| {
@@ -192,7 +217,7 @@ fn only_sources_yaml_makes_a_registry_trusted() {
 
 #[test]
 fn slips_are_caught_before_anything_is_sent() {
-    let desk = Desk::trusting("127.0.0.1:1");
+    let desk = Desk::new();
     desk.write("bare.wasm", b"\0asm\x01\0\0\0");
     let pinned = format!("127.0.0.1:1/policy@{}", digest_of(b""));
     for (arguments, problem) in [

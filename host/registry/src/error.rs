@@ -1,6 +1,6 @@
 //! What can go wrong between here and a registry.
 
-use std::{io, path::PathBuf};
+use std::{io, iter, path::PathBuf};
 
 use reqwest::StatusCode;
 
@@ -14,17 +14,17 @@ pub enum Error {
     Configuration { path: PathBuf, problem: String },
     #[error("the registry client cannot start")]
     Runtime(#[source] io::Error),
-    #[error("the registry client cannot be set up")]
-    Client(#[source] reqwest::Error),
-    #[error("{0} cannot be reached")]
-    Unreachable(String, #[source] reqwest::Error),
+    #[error("the registry client cannot be set up: {0}")]
+    Client(Cause),
+    #[error("{0} cannot be reached: {1}")]
+    Unreachable(String, Cause),
     #[error(
-        "{0} offers no TLS that can be trusted; --sources-path can name its authority or allow \
-         plain HTTP"
+        "{0} offers no TLS that can be trusted ({1}); --sources-path can name its authority or \
+         allow plain HTTP"
     )]
-    Untrusted(String, #[source] reqwest::Error),
-    #[error("the connection to the registry broke off")]
-    Interrupted(#[source] reqwest::Error),
+    Untrusted(String, Cause),
+    #[error("the connection to the registry broke off: {0}")]
+    Interrupted(Cause),
     #[error("the registry sends the request on to {0}, which is not HTTPS")]
     Downgrade(String),
     #[error("{registry} refused access ({status}){said}; {login}")]
@@ -39,4 +39,19 @@ pub enum Error {
     Damaged { what: &'static str, expected: String, actual: String },
     #[error("it is not a Kubewarden policy: {0}")]
     NotPolicy(String),
+}
+
+/// What lies at the bottom of a failed request, as mere text.
+///
+/// A download's URL may be a secret, and a socket's broken pipe must not pass for that of stdout.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Cause(String);
+
+impl From<reqwest::Error> for Cause {
+    fn from(error: reqwest::Error) -> Self {
+        let error: &dyn std::error::Error = &error.without_url();
+        let root = iter::successors(Some(error), |error| error.source()).last();
+        Self(root.unwrap_or(error).to_string())
+    }
 }

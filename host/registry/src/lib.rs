@@ -12,7 +12,7 @@ mod store;
 
 use std::{io, panic, path::PathBuf, thread};
 
-pub use error::Error;
+pub use error::{Cause, Error};
 pub use reference::Reference;
 pub use sources::Sources;
 use tidegate_declaration::Metadata;

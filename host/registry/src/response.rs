@@ -14,7 +14,7 @@ pub async fn body(response: Response, what: &'static str, limit: u64) -> Result<
         |length| if length > limit { Err(Error::TooLarge { what, limit }) } else { Ok(()) };
     within_limit(response.content_length().unwrap_or_default())?;
     let (mut chunks, mut body) = (response.bytes_stream(), Vec::new());
-    while let Some(chunk) = chunks.try_next().await.map_err(interrupted)? {
+    while let Some(chunk) = chunks.try_next().await.map_err(|it| Error::Interrupted(it.into()))? {
         within_limit((body.len() + chunk.len()) as u64)?;
         body.extend_from_slice(&chunk);
     }
@@ -36,9 +36,4 @@ pub fn location(response: &Response) -> Result<Url, Error> {
     text_header(response, header::LOCATION)
         .and_then(|location| response.url().join(location).ok())
         .ok_or_else(|| Error::Protocol(format!("{} came without a location", response.status())))
-}
-
-/// The URL is left out, because that of a download may be a secret.
-pub fn interrupted(error: reqwest::Error) -> Error {
-    Error::Interrupted(error.without_url())
 }

@@ -52,7 +52,7 @@ impl<'a> Session<'a> {
             .read_timeout(SILENCE_TIMEOUT)
             .timeout(REQUEST_TIMEOUT)
             .build()
-            .map_err(Error::Client)?;
+            .map_err(|error| Error::Client(error.into()))?;
         let url = |scheme: &str, path: &str| {
             Url::parse(&format!("{scheme}://{}/v2/{path}", reference.endpoint()))
                 .map_err(|error| Error::Reference(error.to_string()))
@@ -156,9 +156,9 @@ impl<'a> Session<'a> {
         }
         let request = prepare(self.client.request(method, url.clone()));
         request.send().await.map_err(|error| match (error.is_connect(), is_about_tls(&error)) {
-            (true, true) => Error::Untrusted(origin, error.without_url()),
-            (true, false) => Error::Unreachable(origin, error.without_url()),
-            (false, _) => response::interrupted(error),
+            (true, true) => Error::Untrusted(origin, error.into()),
+            (true, false) => Error::Unreachable(origin, error.into()),
+            (false, _) => Error::Interrupted(error.into()),
         })
     }
 

@@ -63,7 +63,7 @@ fn policy_row(policy: &Policy) -> String {
         &format!("[{name}](../policies/{}/README.md)", name.replacen('-', "/", 1)),
         &declaration.description,
         &format!("{} of {}", Vec::from_iter(operations).join(", "), as_code(policy.resources())),
-        &Vec::from_iter(declaration.reads.iter().map(|read| &*read.kind)).join(", "),
+        &declaration.reads.iter().map(|read| &*read.kind).collect::<Vec<_>>().join(", "),
         &as_code(declaration.upstream.webhooks.iter().map(String::as_str)),
     ])
 }
@@ -83,7 +83,7 @@ impl Gap {
 }
 
 fn as_code<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    Vec::from_iter(names.map(|name| format!("`{name}`"))).join(", ")
+    names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
 fn row(cells: &[&str]) -> String {
