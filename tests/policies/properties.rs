@@ -8,7 +8,7 @@ use crate::harness::{Style, Subject, for_every_policy, require, require_equal};
 
 const UNKNOWN: &str = "fieldOfALaterRelease";
 /// Objects whose keys are data, so that no key in them is an unknown field.
-const MAPS: [&str; 12] = [
+const MAPS: [&str; 13] = [
     "allocatable",
     "annotations",
     "capacity",
@@ -19,6 +19,7 @@ const MAPS: [&str; 12] = [
     "matchLabels",
     "max",
     "min",
+    "nodeSelector",
     "overhead",
     "requests",
 ];
@@ -99,7 +100,9 @@ fn unknown_fields_survive_and_change_nothing() {
         let mut planted = Vec::new();
         plant(&mut case.request["object"], "", &mut planted, random);
         for style in [Style::Tidegate, Style::Kubewarden] {
-            let (mut found, (_, mut object)) = (Vec::new(), subject.evaluate(&case, style, 0)?);
+            let (mut found, (verdict, mut object)) =
+                (Vec::new(), subject.evaluate(&case, style, 0)?);
+            require(verdict.allowed, || format!("{:?}", verdict.message))?;
             harvest(&mut object, &mut found);
             require_equal(&plain, &object)?;
             for (pointer, value) in &planted {
@@ -122,6 +125,10 @@ fn a_second_pass_changes_nothing() {
         if !first.allowed || upstream_does_not_repeat(subject, &case) {
             return Ok(());
         }
+        // This rule goes by what differs from the stored node, so its second pass is the next update.
+        if subject.name == "koordinator-node-mutate" {
+            case.request["oldObject"] = object.clone();
+        }
         case.request["object"] = object;
         let (second, _) = subject.evaluate(&case, Style::Tidegate, 1)?;
         require(second.allowed && second.patch.is_none(), || format!("{second:?}"))
@@ -138,6 +145,14 @@ fn upstream_does_not_repeat(subject: &Subject, case: &Case) -> bool {
                 case.request["object"]["metadata"]["annotations"]["kruise.io/podprobemarker-list"]
                     .as_str();
             !list.unwrap_or_default().split(',').is_sorted()
+        }
+        "koordinator-node-mutate" => ["cpu", "memory"]
+            .iter()
+            .any(|name| case.request["object"]["status"]["allocatable"][name].is_null()),
+        "koordinator-pod-mutate" => {
+            let profiles = Value::from(case.cluster.clone()).to_string();
+            case.settings["featureGates"]["MultiQuotaTree"] == true
+                || ["labelSuffixes", "KeysMapping"].iter().any(|key| profiles.contains(key))
         }
         _ => false,
     }
