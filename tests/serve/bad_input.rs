@@ -126,12 +126,14 @@ fn a_policy_that_hangs_is_shed_and_holds_up_no_other() {
         client.send(head("/validate/looping", body.len()) + &body).unwrap();
         client
     };
-    // The first proves slow and takes the policy's lane for such requests; the others queue.
+    // The policy has two lanes, each with one worker.
     let _hanging = [hang(), hang(), hang(), hang()];
     eventually(|| {
         (server.metric(&["refusals_total", "503"]) >= 2).then_some(()).ok_or("none is shed")
     });
-    assert_eq!(server.validate("work", &work("a")).response()["allowed"], true);
+    for object in [work("a"), large_work(100_000)] {
+        assert_eq!(server.validate("work", &object).response()["allowed"], true);
+    }
     assert_eq!(server.metric(&["evaluations_total", "looping"]), 0);
 }
 
@@ -151,7 +153,7 @@ fn slow_clients_are_dropped_and_idle_ones_are_not() {
                     assert_eq!(
                         client.receive().unwrap_err().kind(),
                         std::io::ErrorKind::UnexpectedEof
-                    )
+                    );
                 });
             }
         }

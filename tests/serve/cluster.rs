@@ -1,5 +1,7 @@
 //! With a real API server as the client, and as the source of the cluster view.
 
+use std::{fs, iter};
+
 use serde_json::{Value, json};
 use tidegate_test_apiserver::{ApiServer, Authority, eventually};
 use tidegate_test_support::{guests, run};
@@ -151,11 +153,13 @@ fn the_view_follows_a_crd_and_names_the_rbac_that_it_lacks() {
         .start_unready();
     newcomer.await_readiness(503, "cannot list apps.kruise.io/v1alpha1/PodProbeMarker");
     // Without a file nobody chose the policies, so those that RBAC shuts out are taken to be unused.
-    Setup::new()
-        .flag("--kubeconfig", &kubeconfig)
-        .start()
-        .validate(POD_PROBES, &pod)
-        .assert(500, "forbidden");
+    let mut general =
+        Setup::new().flag("--kubeconfig", &kubeconfig).flag("--shutdown-delay", "0").start();
+    general.validate(POD_PROBES, &pod).assert(500, "forbidden");
+    general.terminate();
+    assert!(general.daemon.child.wait().unwrap().success());
+    assert!(!general.daemon.log().contains("panicked"));
+
     grant(&cluster, "list", markers);
     newcomer.await_readiness(503, "cannot watch apps.kruise.io/v1alpha1/PodProbeMarker");
     grant(&cluster, "watch", markers);
@@ -200,4 +204,26 @@ fn other_modules_get_whole_kinds_and_access_reviews() {
     eventually(|| {
         (server.validate("asking", &work(1)).status == 200).then_some(()).ok_or("it still fails")
     });
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl and ../shared/crds"]
+fn a_policy_that_an_edit_adds_is_served_with_its_view_synced() {
+    let cluster = ApiServer::start();
+    cluster.install_crds(&["kruise/apps.kruise.io_podprobemarkers.yaml"]);
+    cluster.apply(marker("game"));
+    let server =
+        Setup::with_policies(&json!({})).flag("--kubeconfig", cluster.kubeconfig()).start();
+    let edit =
+        |policies: Value| fs::write(server.path("policies.yml"), policies.to_string()).unwrap();
+
+    edit(entries(&[POD_PROBES]));
+    let pod = pod("default", json!({"app": "game"}));
+    let first = iter::repeat_with(|| server.validate(POD_PROBES, &pod))
+        .take(100_000)
+        .find(|reply| reply.status != 404);
+    assert_eq!(markers_of(&first.unwrap().patched(pod)), Some("game"));
+
+    edit(json!({}));
+    server.await_metric(&["watch_up"], 0);
 }

@@ -186,22 +186,29 @@ fn logs_name_a_request_and_quote_nothing_of_its_object() {
         "",
         "(call $request (i32.const 512) (i32.const 1024)) (call $error (i32.const 1024) (local.get $payload)) (i32.const 0)",
     );
-    let policies = json!({"work": entry(WORK_MUTATE), "quoting": {"module": "quoting.wasm"}});
+    let policies = json!({"work": entry(WORK_MUTATE), "quoting": {"module": "quoting.wasm"}, "garbling": {"module": "garbling.wasm"}});
     let server = Setup::with_policies(&policies)
         .file("quoting.wasm", quoting)
+        .file("garbling.wasm", guests::answering(&json!({"accepted": secret}).to_string()))
         .flag("--log-level", "debug")
         .start();
 
     assert!(server.validate("work", &work(secret)).body.contains(&secret.to_string()));
     server.validate("work", &work(secret.to_string())).response();
     server.post("/validate/work", format!("[{secret}")).assert(400, "not JSON");
-    assert_eq!(server.validate("quoting", &work(secret)).body, "quoting: the policy failed\n");
+    // Under policy-server too, an error that a module returns is a denial in its own words.
+    let response = server.validate("quoting", &work(secret)).response();
+    assert_eq!((&response["allowed"], &response["status"]["code"]), (&json!(false), &json!(500)));
+    assert!(response["status"]["message"].as_str().unwrap().contains(&secret.to_string()));
+    let garbling = server.validate("garbling", &work(secret));
+    assert_eq!(garbling.body, "garbling: the policy's answer is invalid\n");
 
     assert!(!server.daemon.log().contains(&secret.to_string()));
     let lines = server.log_lines().into_iter().filter(|line| line["uid"] == "the-uid");
     let lines: Vec<_> = lines
         .map(|line| json!([line["level"], line["message"], line["kind"], line["name"]]))
         .collect();
-    let expected = [("INFO", "denied"), ("DEBUG", "mutated"), ("ERROR", "fault")];
+    let expected =
+        [("INFO", "denied"), ("DEBUG", "mutated"), ("INFO", "denied"), ("ERROR", "fault")];
     assert_eq!(lines, expected.map(|(level, outcome)| json!([level, outcome, "Work", "web"])));
 }

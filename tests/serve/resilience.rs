@@ -113,9 +113,9 @@ fn rotations_reloads_and_a_leaving_replica_lose_no_request() {
             scope.spawn(move || load.run(number, requests_per_connection));
         }
         let await_reloads = |files, outcome, count| {
-            replicas
-                .iter()
-                .for_each(|it| it.await_metric(&["reloads_total", files, outcome], count));
+            for replica in &replicas {
+                replica.await_metric(&["reloads_total", files, outcome], count);
+            }
             load.await_more();
         };
         load.await_more();

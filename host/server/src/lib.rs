@@ -80,7 +80,7 @@ pub fn cores() -> usize {
 }
 
 /// Serves until SIGTERM or SIGINT, and then drains.
-pub fn serve(options: Options, loader: Loader, source: Source) -> anyhow::Result<()> {
+pub fn serve(options: &Options, loader: Loader, source: Source) -> anyhow::Result<()> {
     ensure!(
         options.tls.is_some() || options.address.to_canonical().is_loopback(),
         "plain HTTP is served only on loopback; give --cert-file and --key-file to listen on {}",

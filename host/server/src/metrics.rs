@@ -103,7 +103,7 @@ impl Metrics {
         match result {
             Ok(()) => tracing::info!("reloaded the {files}"),
             Err(error) => {
-                tracing::error!(error = format!("{error:#}"), "keeping the last good {files}")
+                tracing::error!(error = format!("{error:#}"), "keeping the last good {files}");
             }
         }
     }

@@ -112,7 +112,9 @@ impl Catalogue {
 
     fn publish(&mut self, served: &ArcSwap<PolicySet>) {
         let (set, start) = (self.current(), Instant::now());
-        while !set.view.gaps(true).is_empty() && start.elapsed() < SYNC_PATIENCE {
+        while set.view.watches().iter().any(|watch| watch.is_starting())
+            && start.elapsed() < SYNC_PATIENCE
+        {
             thread::sleep(Duration::from_millis(20));
         }
         served.store(set.into());

@@ -31,7 +31,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// The threads for evaluations that take long.
 pub struct Workers(Arc<Semaphore>);
 
-/// One policy's queues for the workers. Each can occupy only half of them.
+/// One policy's queues for the workers.
 pub struct Lanes {
     is_slow: AtomicBool,
     /// For small requests while the policy is slow.
@@ -64,9 +64,11 @@ impl Lanes {
 }
 
 impl Workers {
-    /// How many threads there are, when one lane may occupy `workers`.
+    /// How many threads there can be, when one lane may occupy `workers`.
+    ///
+    /// A policy that hangs fills both its lanes, so it takes four of those to leave none for the rest.
     pub fn threads(workers: usize) -> usize {
-        2 * workers
+        8 * workers
     }
 
     pub fn new(workers: usize) -> Self {

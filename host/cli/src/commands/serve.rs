@@ -111,7 +111,7 @@ impl Args {
             instances: options.instances().try_into()?,
             ..Default::default()
         };
-        serve(options, self.source.loader(engine)?, cluster)?;
+        serve(&options, self.source.loader(engine)?, cluster)?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -42,11 +42,12 @@ impl Args {
         let loader = self.source.loader(Options { instances: 1, ..Options::default() })?;
         let mut policies = Vec::new();
         for (name, entry) in self.entries()? {
-            let loaded = entry.load(&loader, DEFAULT_TIMEOUT).context(format!("policy {name}"))?;
-            if loaded.policy.grants.allows_kind("v1", "Secret") {
+            let policy =
+                entry.load(&loader, DEFAULT_TIMEOUT).context(format!("policy {name}"))?.policy;
+            if policy.grants.allows_kind("v1", "Secret") {
                 eprintln!("tidegate: {name} reads Secrets, which a snapshot never holds");
             }
-            policies.push(loaded.policy);
+            policies.push(policy);
         }
         let credentials =
             Credentials::Kubeconfig { path: self.kubeconfig, context: self.kube_context };

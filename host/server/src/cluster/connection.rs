@@ -1,13 +1,13 @@
 //! Reaches an API server.
 
-use std::path::PathBuf;
+use std::{future, path::PathBuf, thread};
 
 use anyhow::Context;
 use kube::{
     Client, Config,
     config::{KubeConfigOptions, Kubeconfig},
 };
-use tokio::runtime::{self, Runtime};
+use tokio::runtime::{self, Handle};
 
 /// How to find an API server, and who to be there.
 #[derive(Clone, Debug)]
@@ -26,24 +26,24 @@ pub enum Credentials {
 /// A client with a thread of its own, so that a large list never holds up a request.
 pub struct Connection {
     pub(super) client: Client,
-    pub(super) runtime: Runtime,
+    pub(super) runtime: Handle,
 }
 
 impl Connection {
     /// Reads the credentials. The API server is not called yet.
     pub fn new(credentials: Credentials) -> anyhow::Result<Self> {
-        let runtime = runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .thread_name("cluster")
-            .enable_all()
-            .build()?;
+        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let client = runtime.block_on(async {
             let mut config = credentials.read().await?;
             // Its retries can take minutes. Watches have their own, which say what is wrong.
             config.default_retry = false;
             anyhow::Ok(Client::try_from(config)?)
         })?;
-        Ok(Self { client, runtime })
+        let connection = Self { client, runtime: runtime.handle().clone() };
+        thread::Builder::new()
+            .name("cluster".into())
+            .spawn(move || runtime.block_on(future::pending::<()>()))?;
+        Ok(connection)
     }
 }
 

@@ -51,7 +51,7 @@ impl Scope {
         for scope in scopes {
             match merged.iter_mut().find(|wider| wider.covers(&scope.query())) {
                 Some(wider) if wider.fields.is_empty() || scope.fields.is_empty() => {
-                    wider.fields.clear()
+                    wider.fields.clear();
                 }
                 Some(wider) => wider.fields.extend(scope.fields),
                 None => merged.push(scope),

@@ -25,7 +25,7 @@ pub fn snapshot(connection: &Connection, policies: &[Policy]) -> anyhow::Result<
             if let Some(collection) = Collection::discover(&connection.client, scope).await? {
                 collection
                     .list(|object| {
-                        objects.extend(is_wanted(&object).then(|| without_bookkeeping(object)))
+                        objects.extend(is_wanted(&object).then(|| without_bookkeeping(object)));
                     })
                     .await?;
             }

@@ -40,7 +40,7 @@ impl View {
         };
         let watch = |scope| {
             let running = self.watches.iter().find(|watch| watch.scope == scope).cloned();
-            running.unwrap_or_else(|| Watch::start(runtime.handle(), client.clone(), scope).into())
+            running.unwrap_or_else(|| Watch::start(runtime, client.clone(), scope).into())
         };
         Self { watches: Scope::merge(scopes).into_iter().map(watch).collect(), ..self.clone() }
     }

@@ -91,6 +91,11 @@ impl Watch {
         }
     }
 
+    /// Whether its first attempt is still under way.
+    pub fn is_starting(&self) -> bool {
+        matches!(*self.state.read(), State { known: Known::Nothing, broken: None, .. })
+    }
+
     /// Whether RBAC stands in the way, so that waiting is no use.
     pub fn is_forbidden(&self) -> bool {
         self.state
@@ -117,6 +122,13 @@ impl Drop for Watch {
 }
 
 impl State {
+    /// A kind that has appeared, but cannot be read, must not pass for one without objects.
+    fn forget_absence(&mut self) {
+        if matches!(self.known, Known::NoSuchKind) {
+            self.known = Known::Nothing;
+        }
+    }
+
     /// Records a failure, and says whether it differs from the one before.
     fn record(&mut self, error: ApiError) -> bool {
         let previous = self.broken.take();
@@ -166,6 +178,9 @@ impl Follower {
         loop {
             let Err(error) = self.list_and_watch(collection).await;
             let is_gone = error.status == ApiError::NOT_FOUND;
+            if error.status == ApiError::FORBIDDEN {
+                self.state.write().forget_absence();
+            }
             self.back_off(error).await;
             if is_gone {
                 return;
