@@ -3,15 +3,15 @@ kinds:
   Pod:
     spec:
       containers: list Container
-      dnsPolicy: string default=ClusterFirst
+      dnsPolicy: string default=ClusterFirst omitempty
       enableServiceLinks: boolean default=true
       initContainers: list Container
       nodeSelector: map string
       priority: int32
       priorityClassName: string
       resources: Resources
-      restartPolicy: string default=Always
-      schedulerName: string default=default-scheduler
+      restartPolicy: string default=Always omitempty
+      schedulerName: string default=default-scheduler omitempty
       securityContext: AnyObject default={}
       terminationGracePeriodSeconds: int64 default=30
       (others): kept
@@ -44,26 +44,26 @@ types:
     name: string
     ports:
     - containerPort: int32
-      protocol: string default=TCP
+      protocol: string default=TCP omitempty
       (others): kept
     readinessProbe: Probe
     resources: Resources default={}
     startupProbe: Probe
-    terminationMessagePath: string default=/dev/termination-log
-    terminationMessagePolicy: string default=File
+    terminationMessagePath: string default=/dev/termination-log omitempty
+    terminationMessagePolicy: string default=File omitempty
     (others): kept
   LabelSelector:
     matchExpressions: list Requirement
     matchLabels: map string
   ObjectMeta:
-    annotations: map Text
+    annotations: map Text omitempty
     creationTimestamp: time
     deletionGracePeriodSeconds: int64
     deletionTimestamp: time
-    finalizers: list string
+    finalizers: list string omitempty
     generateName: string
     generation: int64
-    labels: map Text
+    labels: map Text omitempty
     managedFields: list AnyObject
     name: string
     namespace: string
@@ -79,20 +79,20 @@ types:
     uid: string
   Probe:
     exec: AnyObject
-    failureThreshold: int32 default=3
+    failureThreshold: int32 default=3 omitempty
     grpc:
       port: int32
       service: Text
     httpGet:
-      path: string default=/
-      scheme: string default=HTTP
+      path: string default=/ omitempty
+      scheme: string default=HTTP omitempty
       (others): kept
     initialDelaySeconds: int32
-    periodSeconds: int32 default=10
-    successThreshold: int32 default=1
+    periodSeconds: int32 default=10 omitempty
+    successThreshold: int32 default=1 omitempty
     tcpSocket: AnyObject
     terminationGracePeriodSeconds: int64
-    timeoutSeconds: int32 default=1
+    timeoutSeconds: int32 default=1 omitempty
   Quantity: int-or-string pattern=^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
   Requirement:
     key!: string

@@ -11,7 +11,7 @@ use super::*;
 
 /// kubectl takes a stream that starts with a brace for JSON, and then refuses `---`.
 fn for_kubectl(objects: &[Value]) -> String {
-    format!("---\n{}", stream(objects))
+    objects.iter().map(Value::to_string).collect()
 }
 
 /// A cluster with upstream's CRDs, every policy, and the generated manifests' context.
@@ -62,28 +62,23 @@ fn comparable(text: &str) -> BTreeMap<String, Value> {
     let fresh =
         Regex::new(r#"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"createdAt":"[^"]*""#).unwrap();
     let reduce = |object: Value| {
-        let own = [
-            "creationTimestamp",
-            "deletionGracePeriodSeconds",
-            "deletionTimestamp",
-            "generation",
-            "managedFields",
-            "resourceVersion",
-            "uid",
-        ];
-        let mut object = with(
-            object,
-            json!({"status": null, "metadata": own.map(|key| (key, Value::Null)).into_iter().collect::<Value>()}),
-        );
+        let mut object = with(object, json!({"status": null}));
+        let kept = ["annotations", "finalizers", "labels", "name", "namespace", "ownerReferences"];
+        object["metadata"].as_object_mut().unwrap().retain(|key, _| kept.contains(&key.as_str()));
         if let Some(record) = object
             .pointer_mut("/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration")
         {
             record.take();
         }
         if object["kind"] == "Pod" {
-            object["spec"]["tolerations"] = Value::Null;
-            let containers = object["spec"]["containers"].as_array_mut().unwrap();
-            containers.iter_mut().for_each(|container| container["imagePullPolicy"] = Value::Null);
+            let annotations = json!({"kubernetes.io/limit-ranger": null});
+            object = with(
+                object,
+                json!({"metadata": {"annotations": annotations}, "spec": {"tolerations": null}}),
+            );
+            for container in object["spec"]["containers"].as_array_mut().unwrap() {
+                container["imagePullPolicy"] = Value::Null;
+            }
         }
         let text = object.to_string();
         let text = fresh.replace_all(&text, |found: &regex::Captures<'_>| {
@@ -144,5 +139,7 @@ fn check_and_the_cluster_give_the_same_verdicts_and_objects() {
     let held =
         objects(&cluster.must(&["apply", "--output=json", "--filename=-"], &for_kubectl(&firsts)));
     let updates: Vec<_> = updates.into_iter().enumerate().map(named).collect();
-    assert_eq!(compare(&cluster, "apply", &held, &updates), 3);
+    // If one of several fails, `apply` prints none.
+    let admitted = updates.chunks(1).map(|update| compare(&cluster, "apply", &held, update));
+    assert_eq!(admitted.collect::<Vec<_>>(), [1, 1, 0, 1, 0]);
 }

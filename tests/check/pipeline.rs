@@ -280,7 +280,9 @@ fn no_damage_to_an_object_ends_the_check() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut damaged = generated::manifests(&mut random, 300);
     damaged.extend(generated::context());
-    damaged.iter_mut().for_each(|object| generated::damage(object, &mut random));
+    for object in &mut damaged {
+        generated::damage(object, &mut random);
+    }
     let report = check_against(&damaged[250..], "-o json --diff", &damaged).json();
     assert_eq!(report["results"].as_array().unwrap().len(), damaged.len());
 }

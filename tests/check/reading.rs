@@ -45,6 +45,14 @@ fn every_encoding_gives_the_same_report() {
 }
 
 #[test]
+fn a_space_that_is_none_is_named() {
+    for (typed, cause) in [("name:\u{a0}web\n", "no-break space"), ("\tname: web\n", "tab")] {
+        let finished = check("", POLICY.replace("name: web\n", typed).replace("  \t", "\t"));
+        assert!(finished.status == 2 && finished.stdout.contains(cause), "{finished:?}");
+    }
+}
+
+#[test]
 fn run_reads_its_request_settings_and_context_in_every_encoding() {
     let member = pod(
         "web",

@@ -111,7 +111,7 @@ impl Files {
                 }
                 Ok(entry) if !has_manifest_extension(entry.path()) => {}
                 Ok(entry) if templates.iter().any(|it| entry.path().starts_with(it)) => {
-                    self.templates += 1
+                    self.templates += 1;
                 }
                 Ok(entry) => files.push(entry.into_path()),
                 Err(error) if is_harmless(&error) => {}

@@ -85,7 +85,7 @@ impl Case {
 
     fn apply_limit_ranges(&mut self, view: &View) {
         let ranges = view.limit_ranges(&self.namespace);
-        let limits = ranges.flat_map(|range| range["spec"]["limits"].as_array()).flatten();
+        let limits = ranges.filter_map(|range| range["spec"]["limits"].as_array()).flatten();
         for limit in limits.filter(|limit| limit["type"] == "Container") {
             for resources in container_resources(Arc::make_mut(&mut self.object)) {
                 // A LimitRange's own defaults follow from one another in this order.
@@ -124,8 +124,9 @@ impl Case {
         for (key, value) in fields {
             let given = &self.object["spec"][key];
             if given.is_null() || given == "" {
-                let field = member(Arc::make_mut(&mut self.object), &["spec", key]);
-                field.into_iter().for_each(|field| *field = value.clone());
+                if let Some(field) = member(Arc::make_mut(&mut self.object), &["spec", key]) {
+                    *field = value;
+                }
             } else if *given != value {
                 let message = format!(
                     "must be left out or be {value}, as it follows from priorityClassName, but is {}",

@@ -126,13 +126,15 @@ impl View {
     }
 
     fn objects(&self, kind: &str, group: &str) -> &Objects {
-        let Some(shelf) = self.shelf(kind, group) else {
+        let Some(Shelf { objects, indexed }) = self.shelf(kind, group) else {
             return &self.none;
         };
-        shelf.indexed.get_or_init(|| {
-            let mut indexed = Objects::default();
-            shelf.objects.iter().for_each(|object| indexed.insert(Value::clone(object)));
-            indexed
+        indexed.get_or_init(|| {
+            let mut index = Objects::default();
+            for object in objects {
+                index.insert(Value::clone(object));
+            }
+            index
         })
     }
 }

@@ -135,7 +135,14 @@ impl Source {
         // An unfinished document is best shown by its last line.
         let last = part.start + self.text[part.clone()].trim_end().len();
         let offset = self.text.floor_char_boundary(error.offset.min(last));
-        self.problem(offset..offset, self.quotable(part), error.message)
+        // Text that was copied from a web page may look right and not be.
+        let mut lines = self.text[part.start..offset].rsplit('\n').take(2);
+        let hint = if lines.any(|line| line.contains('\u{a0}')) {
+            "; a no-break space before this place is no space to YAML"
+        } else {
+            ""
+        };
+        self.problem(offset..offset, self.quotable(part), error.message + hint)
     }
 
     pub(crate) fn problem(

@@ -25,6 +25,8 @@ pub struct Schema {
     nullable: bool,
     default: Option<Value>,
     r#enum: Vec<Value>,
+    /// Only in Kubernetes' own kinds: Go cannot tell a zero or empty value from none.
+    omitempty: bool,
 
     minimum: Option<Number>,
     maximum: Option<Number>,

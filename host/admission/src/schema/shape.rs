@@ -70,8 +70,19 @@ impl Schema {
     }
 
     fn replace_null(&self, value: &mut Value) {
+        if self.omitempty && self.is_empty(value) {
+            value.take();
+        }
         if let Some(default) = self.default.as_ref().filter(|_| value.is_null() && !self.nullable) {
             *value = default.clone();
+        }
+    }
+
+    fn is_empty(&self, value: &Value) -> bool {
+        match (&*self.r#type, value) {
+            ("array", Value::Array(items)) => items.is_empty(),
+            ("object", Value::Object(members)) => members.is_empty(),
+            _ => self.zero().as_ref() == Some(value),
         }
     }
 
@@ -85,11 +96,15 @@ impl Schema {
                     if !members.contains_key(key) && self.required.contains(key) {
                         members.extend(schema.zero().map(|zero| (key.clone(), zero)));
                     }
-                    members.get_mut(key).into_iter().for_each(|member| schema.fill_zeros(member));
+                    if let Some(member) = members.get_mut(key) {
+                        schema.fill_zeros(member);
+                    }
                 }
             }
             (Value::Array(items), Some(schema)) => {
-                items.iter_mut().for_each(|item| schema.fill_zeros(item));
+                for item in items {
+                    schema.fill_zeros(item);
+                }
             }
             _ => {}
         }

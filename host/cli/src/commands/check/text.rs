@@ -99,24 +99,24 @@ fn render(entry: &Entry<'_>, renderer: &Renderer) -> String {
     let (group, file) = (Group::with_title(title), printable(entry.file));
 
     let group = match entry.location {
-        Some(Location { line, column, excerpt: Some(Excerpt { text, highlight }), .. }) => {
+        // The renderer counts columns in the excerpt, so that has to start where its line does.
+        Some(Location { line, column, excerpt: Some(Excerpt { text, highlight }), .. })
+            if text[..highlight.start].chars().count() + 1 == *column =>
+        {
             let [before, marked, after] =
                 [0..highlight.start, highlight.clone(), highlight.end..text.len()]
                     .map(|part| printable(&text[part]));
             let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
-            // The renderer counts columns in the excerpt, which may be a part of a long line.
-            let is_whole = before.chars().count() + 1 == *column;
             let snippet = Snippet::source(format!("{before}{marked}{after}")).line_start(*line);
-            let snippet = snippet.annotation(mark.label(object));
-            if is_whole {
-                group.element(snippet.path(file))
-            } else {
-                group.element(Origin::path(file).line(*line).char_column(*column)).element(snippet)
-            }
+            group.element(snippet.path(file).annotation(mark.label(object)))
         }
-        Some(Location { line, column, .. }) => group
-            .element(Origin::path(file).line(*line).char_column(*column))
-            .elements(object.map(|object| Level::NOTE.no_name().message(object))),
+        Some(Location { line, column, excerpt, .. }) => {
+            let marked = excerpt.iter().map(|it| printable(&it.text[it.highlight.clone()]).into());
+            let notes = marked.filter(|marked: &String| !marked.is_empty()).chain(object);
+            group
+                .element(Origin::path(file).line(*line).char_column(*column))
+                .elements(notes.map(|note| Level::NOTE.no_name().message(note)))
+        }
         None => group.element(Origin::path(file)),
     };
     renderer.render(&[group])
