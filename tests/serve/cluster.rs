@@ -31,6 +31,23 @@ fn cluster_and_setup(policies: &Value) -> (ApiServer, Setup) {
     (cluster, Setup::with_policies(policies).flag("--kubeconfig", kubeconfig))
 }
 
+/// A cluster with a PodProbeMarker for `app: game`, and a server that may read anything there.
+fn cluster_with_a_marker(policies: &Value) -> (ApiServer, Server) {
+    let cluster = ApiServer::start();
+    cluster.install_crds(&["kruise/apps.kruise.io_podprobemarkers.yaml"]);
+    cluster.apply(marker("game"));
+    let server = Setup::with_policies(policies).flag("--kubeconfig", cluster.kubeconfig()).start();
+    (cluster, server)
+}
+
+#[track_caller]
+fn await_reply(server: &Server, pod: &Value, status: u16, words: &str) {
+    eventually(|| match server.validate(POD_PROBES, pod) {
+        reply if reply.status == status && reply.body.contains(words) => Ok(()),
+        reply => Err(format!("{reply:?}")),
+    });
+}
+
 fn grant(cluster: &ApiServer, verb: &str, resource: &str) {
     let name = format!("{verb}-{resource}");
     cluster.must(&["create", "clusterrole", &name, "--verb", verb, "--resource", resource], "");
@@ -133,19 +150,13 @@ fn five_policies_work_through_the_api_server_on_the_generated_rbac() {
 fn the_view_follows_a_crd_and_names_the_rbac_that_it_lacks() {
     let (cluster, setup) = cluster_and_setup(&entries(&[POD_PROBES]));
     let (server, pod) = (setup.start(), pod("default", json!({"app": "game"})));
-    let await_reply = |server: &Server, status, words: &str| {
-        eventually(|| match server.validate(POD_PROBES, &pod) {
-            reply if reply.status == status && reply.body.contains(words) => Ok(()),
-            reply => Err(format!("{reply:?}")),
-        });
-    };
     let unchanged = r#""allowed":true}"#;
     server.validate(POD_PROBES, &pod).assert(200, unchanged);
 
     let markers = "podprobemarkers.apps.kruise.io";
     cluster.install_crds(&["kruise/apps.kruise.io_podprobemarkers.yaml"]);
     cluster.apply(marker("game"));
-    await_reply(&server, 500, "cannot list apps.kruise.io/v1alpha1/PodProbeMarker");
+    await_reply(&server, &pod, 500, "cannot list apps.kruise.io/v1alpha1/PodProbeMarker");
 
     let kubeconfig = cluster.kubeconfig_of("tidegate", "tidegate");
     let newcomer = Setup::with_policies(&entries(&[POD_PROBES]))
@@ -164,13 +175,13 @@ fn the_view_follows_a_crd_and_names_the_rbac_that_it_lacks() {
     newcomer.await_readiness(503, "cannot watch apps.kruise.io/v1alpha1/PodProbeMarker");
     grant(&cluster, "watch", markers);
     newcomer.await_readiness(200, "ready");
-    await_reply(&server, 200, "JSONPatch");
+    await_reply(&server, &pod, 200, "JSONPatch");
 
     cluster.must(&["delete", "crd", markers], "");
-    await_reply(&server, 200, unchanged);
+    await_reply(&server, &pod, 200, unchanged);
     cluster.install_crds(&["kruise/apps.kruise.io_podprobemarkers.yaml"]);
     cluster.apply(marker("game"));
-    await_reply(&server, 200, "JSONPatch");
+    await_reply(&server, &pod, 200, "JSONPatch");
 }
 
 #[test]
@@ -209,11 +220,7 @@ fn other_modules_get_whole_kinds_and_access_reviews() {
 #[test]
 #[ignore = "needs etcd, kube-apiserver, kubectl and ../shared/crds"]
 fn a_policy_that_an_edit_adds_is_served_with_its_view_synced() {
-    let cluster = ApiServer::start();
-    cluster.install_crds(&["kruise/apps.kruise.io_podprobemarkers.yaml"]);
-    cluster.apply(marker("game"));
-    let server =
-        Setup::with_policies(&json!({})).flag("--kubeconfig", cluster.kubeconfig()).start();
+    let (_cluster, server) = cluster_with_a_marker(&json!({}));
     let edit =
         |policies: Value| fs::write(server.path("policies.yml"), policies.to_string()).unwrap();
 
@@ -226,4 +233,16 @@ fn a_policy_that_an_edit_adds_is_served_with_its_view_synced() {
 
     edit(json!({}));
     server.await_metric(&["watch_up"], 0);
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl and ../shared/crds"]
+fn the_last_known_objects_stand_in_only_for_a_while() {
+    let (cluster, server) = cluster_with_a_marker(&entries(&[POD_PROBES]));
+    let pod = pod("default", json!({"app": "game"}));
+    drop(cluster);
+    server.await_metric(&["watch_up"], 0);
+    server.validate(POD_PROBES, &pod).assert(200, "JSONPatch");
+    await_reply(&server, &pod, 500, "cannot list apps.kruise.io/v1alpha1/PodProbeMarker");
+    server.await_readiness(200, "ready");
 }
