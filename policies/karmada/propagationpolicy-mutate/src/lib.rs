@@ -1,6 +1,7 @@
 //! Fills in a propagation policy's defaults, and gives a new one its permanent ID and finalizer.
 
 use karmada_common::{failover, permanent_id, resource_selectors};
+use serde_json::Map;
 use tidegate_kit::{Field, Operation, Request, Verdict};
 
 const GRACE_PERIOD_SECONDS: i32 = 600;
@@ -23,6 +24,10 @@ fn review(request: &Request<'_>, verdict: &mut Verdict<'_>) {
         verdict.set(spec.at("propagateDeps"), true);
     }
     let application = spec.at("failover").at("application");
+    if application.is_set() {
+        // The schema requires them, but clusters admit a policy without: upstream's encoder adds them.
+        verdict.set_default(application.at("decisionConditions"), Map::new());
+    }
     if failover::is_graceful(application) {
         verdict.set_default(application.at("gracePeriodSeconds"), GRACE_PERIOD_SECONDS);
     }
@@ -66,6 +71,17 @@ mod tests {
     use tidegate_kit::trial::Trial;
 
     use super::POLICY;
+
+    #[test]
+    fn application_failover_gets_empty_decision_conditions() {
+        let spec = json!({"failover": {"application": {"purgeMode": "Never"}}});
+        let policy = json!({"apiVersion": "policy.karmada.io/v1alpha1", "kind": "ClusterPropagationPolicy", "spec": spec});
+        let outcome = Trial::create(&POLICY, policy).run();
+        assert_eq!(
+            outcome.changed().unwrap()["spec"]["failover"]["application"]["decisionConditions"],
+            json!({})
+        );
+    }
 
     #[test]
     fn a_second_pass_over_a_new_policy_changes_only_its_id() {
