@@ -65,7 +65,7 @@ fn a_damaged_object_gets_the_same_verdict_in_both_styles_and_never_a_fault() {
                     }
                     1 => damage(&mut case.request["oldObject"], random),
                     _ if case.request["object"].is_null() => {
-                        damage(&mut case.request["oldObject"], random)
+                        damage(&mut case.request["oldObject"], random);
                     }
                     _ => damage(&mut case.request["object"], random),
                 }
@@ -203,7 +203,7 @@ fn collect_pointers(value: &Value, pointer: String, pointers: &mut Vec<String>) 
             .iter()
             .for_each(|(key, member)| collect_pointers(member, below(&pointer, key), pointers)),
         Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| {
-            collect_pointers(item, format!("{pointer}/{index}"), pointers)
+            collect_pointers(item, format!("{pointer}/{index}"), pointers);
         }),
         _ => {}
     }

@@ -48,12 +48,10 @@ fn main() -> ExitCode {
         Command::Completions(args) => args.run(),
     };
     outcome.unwrap_or_else(|error| {
-        // A reader that has seen enough, such as `head`, is nothing to complain about.
-        if !error.chain().any(|cause| {
-            cause
-                .downcast_ref::<io::Error>()
-                .is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
-        }) {
+        // A reader that has seen enough, such as `head`, is nothing to complain about. Any other
+        // broken pipe comes wrapped in what was being done.
+        let outermost = error.chain().next().and_then(|it| it.downcast_ref::<io::Error>());
+        if outermost.is_none_or(|it| it.kind() != io::ErrorKind::BrokenPipe) {
             eprintln!("tidegate: {error:#}");
         }
         TROUBLE.into()

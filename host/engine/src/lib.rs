@@ -23,14 +23,20 @@ pub const MEMORY_LIMIT: usize = 256 << 20;
 /// How often running instances look at their deadline, and so by how much they may overrun it.
 pub const TICK: Duration = Duration::from_millis(5);
 /// How much of an instance's memory is wiped in place. The rest is given back to the kernel.
-const KEEP_RESIDENT: usize = 4 << 20;
+const KEEP_RESIDENT: usize = 3 << 20;
 /// The same where the kernel cannot say which pages were touched, and all of it is wiped every time.
 const KEEP_RESIDENT_BLINDLY: usize = 256 << 10;
+
+/// A slot keeps its last module's memory image mapped, and changing that costs more than an evaluation.
+/// So there are enough for every thread to go round the policies that an object meets.
+const SLOTS_PER_INSTANCE: u32 = 16;
+/// Bounds the memory that idle slots hold.
+const MAX_WARM_SLOTS: u32 = 128;
 
 /// How an [`Engine`] is set up.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// How many evaluations may run at once. One more is a fault.
+    /// How many evaluations will run at once, at most.
     pub instances: u32,
     /// Where compiled modules are kept between runs, if anywhere.
     pub cache: Option<PathBuf>,
@@ -68,10 +74,15 @@ impl Engine {
     /// Reserves the pool and starts the timer.
     pub fn new(options: Options) -> Result<Self, StartError> {
         let scans = PoolingAllocationConfig::is_pagemap_scan_available();
+        let slots = options
+            .instances
+            .saturating_mul(SLOTS_PER_INSTANCE)
+            .min(options.instances.saturating_add(MAX_WARM_SLOTS));
         let mut pool = PoolingAllocationConfig::new();
-        pool.total_core_instances(options.instances)
-            .total_memories(options.instances)
-            .total_tables(options.instances)
+        pool.total_core_instances(slots)
+            .total_memories(slots)
+            .total_tables(slots)
+            .max_unused_warm_slots(slots.min(MAX_WARM_SLOTS))
             .max_memory_size(MEMORY_LIMIT)
             .table_elements(100_000)
             .pagemap_scan(Enabled::Auto)

@@ -130,8 +130,12 @@ mod tests {
 
     #[track_caller]
     fn tells_apart(syntax: Syntax, good: &[&str], bad: &[&str]) {
-        good.iter().for_each(|text| assert!((syntax.accepts)(text), "{text:?} should pass"));
-        bad.iter().for_each(|text| assert!(!(syntax.accepts)(text), "{text:?} should fail"));
+        for text in good {
+            assert!((syntax.accepts)(text), "{text:?} should pass");
+        }
+        for text in bad {
+            assert!(!(syntax.accepts)(text), "{text:?} should fail");
+        }
     }
 
     #[test]

@@ -25,6 +25,7 @@ pub fn tidegate() -> Command {
     command
         .env("TIDEGATE_CACHE_DIR", cache_folder())
         .env_remove("KUBECONFIG")
+        .env_remove("KUBERNETES_SERVICE_HOST")
         .env_remove("RUST_BACKTRACE");
     command
 }

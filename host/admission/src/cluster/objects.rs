@@ -36,7 +36,13 @@ pub struct Objects {
 struct Entry {
     json: Box<str>,
     terms: Vec<Term>,
-    masked: [OnceLock<Box<(Vec<String>, String)>>; MASKED_COPIES],
+    masked: [OnceLock<Box<Masked>>; MASKED_COPIES],
+}
+
+#[derive(Debug)]
+struct Masked {
+    masks: Vec<String>,
+    json: String,
 }
 
 impl Objects {
@@ -182,10 +188,11 @@ impl Entry {
             keep_fields(&mut object, masks);
             object.to_string()
         };
-        let mut copies =
-            self.masked.iter().map(|slot| slot.get_or_init(|| Box::new((masks.to_vec(), mask()))));
-        match copies.find(|copy| copy.0 == masks) {
-            Some(copy) => out.push_str(&copy.1),
+        let mut copies = self.masked.iter().map(|slot| {
+            slot.get_or_init(|| Box::new(Masked { masks: masks.to_vec(), json: mask() }))
+        });
+        match copies.find(|copy| copy.masks == masks) {
+            Some(copy) => out.push_str(&copy.json),
             None => out.push_str(&mask()),
         }
     }
@@ -215,9 +222,9 @@ mod tests {
     #[test]
     fn every_part_of_a_query_narrows() {
         let mut objects = Objects::default();
-        [quota("x", "a", "red"), quota("x", "b", "blue"), quota("y", "c", "red")]
-            .into_iter()
-            .for_each(|it| objects.insert(it));
+        for object in [quota("x", "a", "red"), quota("x", "b", "blue"), quota("y", "c", "red")] {
+            objects.insert(object);
+        }
         let all = Query::default();
         assert_eq!(names(&objects, all), ["a", "b", "c"]);
         assert_eq!(

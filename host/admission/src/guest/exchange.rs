@@ -161,7 +161,7 @@ impl Exchange {
                 return Ok(self.host_answer.is_ok().into());
             }
             Function::HostResponse => {
-                memory.write(first, host_response).ok_or(Fault::OutOfBounds)?
+                memory.write(first, host_response).ok_or(Fault::OutOfBounds)?;
             }
             Function::HostResponseLen => return Ok(length(host_response)),
             Function::HostError => memory.write(first, host_error).ok_or(Fault::OutOfBounds)?,

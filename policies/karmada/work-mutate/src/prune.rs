@@ -30,7 +30,7 @@ pub fn prune(manifest: Field<'_>, verdict: &mut Verdict<'_>) -> &'static [&'stat
     match any.at("kind").str() {
         "Deployment" => {
             annotations =
-                &["deployment.kubernetes.io/revision", "deployment.kubernetes.io/revision-history"]
+                &["deployment.kubernetes.io/revision", "deployment.kubernetes.io/revision-history"];
         }
         "Job" => prune_job(manifest.at("spec"), verdict),
         "Service"
@@ -53,7 +53,7 @@ pub fn prune(manifest: Field<'_>, verdict: &mut Verdict<'_>) -> &'static [&'stat
             }
         }
         "PersistentVolumeClaim" if !any.annotations().at(SELECTED_NODE).str().is_empty() => {
-            annotations = &[SELECTED_NODE]
+            annotations = &[SELECTED_NODE];
         }
         _ => {}
     }

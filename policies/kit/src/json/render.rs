@@ -61,7 +61,9 @@ impl<'a> Renderer<'a> {
         self.out.push(if is_list { b'[' } else { b'{' });
         match own {
             Some(Change::Rearrange { order: Some(order), .. }) => {
-                order.iter().for_each(|&item| self.child(item, is_list))
+                for &item in order {
+                    self.child(item, is_list);
+                }
             }
             _ => document.children(node).for_each(|child| self.child(child, is_list)),
         }

@@ -62,7 +62,7 @@ fn any_mix_of_edits_gives_a_patch_that_applies() {
         match (random.u8(..6), field.shape()) {
             (0, _) => edits.set(field, random_value(random, 1)),
             (1, Some(Shape::Object | Shape::Null)) => {
-                edits.set(field.at("new").at("~"), random_value(random, 1))
+                edits.set(field.at("new").at("~"), random_value(random, 1));
             }
             (2, Some(Shape::List | Shape::Null)) => edits.push(field, random_value(random, 1)),
             (3, Some(Shape::List)) => edits.reorder(field, &items),
@@ -72,7 +72,7 @@ fn any_mix_of_edits_gives_a_patch_that_applies() {
     for seed in 0..2000 {
         let mut random = Rng::with_seed(seed);
         edited(&random_value(&mut random, 4).to_string(), |root, edits| {
-            meddle(root, edits, &mut random)
+            meddle(root, edits, &mut random);
         });
     }
 }
