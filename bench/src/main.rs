@@ -14,6 +14,10 @@ use clap::{Parser, ValueEnum};
 use tempfile::TempDir;
 use tidegate_test_apiserver::{Authority, Certificate};
 
+/// The allocator of `tidegate`, so that parsing here costs what it does there.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Times tidegate beside its peers. Needs Linux, two idle cores, taskset and wrk.
 ///
 /// A row whose peer is not given is left out. Every answer is checked before it is timed.

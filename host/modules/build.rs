@@ -95,7 +95,7 @@ fn build(out: &Path) -> Result<Modules, Box<dyn Error>> {
 fn rustflags() -> io::Result<Vec<String>> {
     Ok(vec![
         // Room for a usual request from the start, since growing a memory is a system call.
-        "-Clink-arg=--initial-heap=524288".into(),
+        "-Clink-arg=--initial-heap=131072".into(),
         "-Clink-arg=-zstack-size=262144".into(),
         // A module must not depend on where it was built.
         format!("--remap-path-prefix={}=cargo", home::cargo_home()?.display()),

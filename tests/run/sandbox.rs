@@ -73,7 +73,7 @@ fn each_fault_is_a_denial_with_code_500_and_a_failing_exit() {
 
 #[test]
 fn one_instance_slot_outlives_every_fault_and_remembers_nothing() {
-    let engine = Engine::new(Options { instances: 1, cache: None }).unwrap();
+    let engine = Engine::new(Options { instances: 1, cache: None, ..Options::default() }).unwrap();
     let policy = |wasm: Vec<u8>| {
         Policy::new(
             Module { metadata: Arc::default(), sandbox: engine.sandbox(wasm.into()) },

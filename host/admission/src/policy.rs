@@ -117,6 +117,18 @@ impl Policy {
         Ok(verdict)
     }
 
+    /// The denial that a fault stands for, if it is no fault at all.
+    ///
+    /// Other authors' modules also reject by returning an error, which no `failurePolicy` may excuse.
+    pub fn rejection(&self, fault: Fault) -> Result<Verdict, Fault> {
+        match fault {
+            Fault::Failed(_) if self.module.declaration().is_none() => {
+                Ok(Verdict::of_fault(&fault))
+            }
+            _ => Err(fault),
+        }
+    }
+
     fn call(
         &self,
         operation: &'static str,

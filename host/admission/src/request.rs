@@ -1,5 +1,7 @@
 //! An admission request, checked in one pass and kept as the text that it came in.
 
+use std::ops::Range;
+
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
 /// The largest request, as for controller-runtime's webhooks: two objects of 3 MiB, and room around them.
@@ -85,22 +87,49 @@ impl<'a> Request<'a> {
     }
 
     /// Writes what `validate` takes. Null members are left out, as Kubewarden's SDK cannot read them.
-    pub(crate) fn payload(&self, settings: &str, announce_tidegate: bool) -> Vec<u8> {
+    ///
+    /// A module made with the kit is told who its host is, and spared the objects' managed fields. They
+    /// are often half of the text, no rule reads them, and its patch leaves them as they are.
+    pub(crate) fn payload(&self, settings: &str, made_with_kit: bool) -> Vec<u8> {
         let size: usize =
             self.members.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
         let mut payload = String::with_capacity(size + settings.len() + 48);
-        payload.push_str(if announce_tidegate {
+        payload.push_str(if made_with_kit {
             r#"{"tidegate":true,"request":{"#
         } else {
             r#"{"request":{"#
         });
-        for (key, value) in &self.members.0 {
-            payload.extend(["\"", key, "\":", value, ","]);
+        for &(key, value) in &self.members.0 {
+            payload.extend(["\"", key, "\":"]);
+            match (made_with_kit && matches!(key, "object" | "oldObject"))
+                .then(|| managed_fields(value))
+                .flatten()
+            {
+                Some(Range { start, end }) => {
+                    payload.extend([&value[..start], "null", &value[end..], ","]);
+                }
+                None => payload.extend([value, ","]),
+            }
         }
         payload.pop();
         payload.extend([r#"},"settings":"#, settings, "}"]);
         payload.into_bytes()
     }
+}
+
+/// Where an object's `metadata.managedFields` stands in its text.
+fn managed_fields(object: &str) -> Option<Range<usize>> {
+    let mut tokens = Jiter::new(object.as_bytes());
+    for wanted in [&b"metadata"[..], b"managedFields"] {
+        let mut found = tokens.next_object_bytes().ok()?? == wanted;
+        while !found {
+            tokens.next_skip().ok()?;
+            found = tokens.next_key_bytes().ok()?? == wanted;
+        }
+    }
+    let start = tokens.current_index();
+    tokens.next_skip().ok()?;
+    Some(start..tokens.current_index())
 }
 
 /// An object's members that are not null, each as its key and its value's text.
@@ -162,6 +191,21 @@ mod tests {
                 expected.as_bytes()
             );
         }
+    }
+
+    #[test]
+    fn only_the_kits_modules_are_spared_the_objects_own_managed_fields() {
+        let request = bare(
+            r#"{"spec":{"metadata":{"managedFields":[1]}},"metadata":{"a":2,"managedFields": [3],"b":4}}"#,
+        );
+        let payload = |made_with_kit| {
+            String::from_utf8(
+                Request::parse(request.as_bytes()).unwrap().payload("{}", made_with_kit),
+            )
+            .unwrap()
+        };
+        assert!(payload(true).contains(r#"[1]}},"metadata":{"a":2,"managedFields":null,"b":4}}"#));
+        assert!(payload(false).contains("[3]"));
     }
 
     #[test]

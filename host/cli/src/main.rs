@@ -8,6 +8,10 @@ use std::{io, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
+/// Manifests are trees of small values, made on one thread and freed on another.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit status when something could not be checked or done. clap uses it for bad usage too.
 const TROUBLE: u8 = 2;
 

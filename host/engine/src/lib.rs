@@ -14,7 +14,7 @@ use std::{
 };
 
 use tidegate_admission::{Environment, Sandbox, cluster::Cluster};
-use wasmtime::{Config, Enabled, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, OptLevel, PoolingAllocationConfig};
 
 use crate::{cache::Cache, sandbox::WasmtimeSandbox};
 
@@ -40,6 +40,8 @@ pub struct Options {
     pub instances: u32,
     /// Where compiled modules are kept between runs, if anywhere.
     pub cache: Option<PathBuf>,
+    /// Whether to spend a quarter more on compiling, for code that is a tenth faster.
+    pub optimise: bool,
 }
 
 impl Default for Options {
@@ -47,7 +49,11 @@ impl Default for Options {
     fn default() -> Self {
         let cores =
             thread::available_parallelism().map_or(1, |cores| cores.get().try_into().unwrap_or(1));
-        Self { instances: cores + 1, cache: cache_folder().map(|folder| folder.join("compiled")) }
+        Self {
+            optimise: true,
+            instances: cores + 1,
+            cache: cache_folder().map(|folder| folder.join("compiled")),
+        }
     }
 }
 
@@ -91,6 +97,7 @@ impl Engine {
         let mut config = Config::new();
         config
             .allocation_strategy(pool)
+            .cranelift_opt_level(if options.optimise { OptLevel::Speed } else { OptLevel::None })
             .epoch_interruption(true)
             .wasm_backtrace_max_frames(None)
             .generate_address_map(false);

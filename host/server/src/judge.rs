@@ -107,13 +107,8 @@ impl Judge {
         let policy = &self.slot.policy.as_ref().map_err(Fault::clone)?.policy;
         let view = if budget.is_some() { &self.view_without_waiting } else { &self.view };
         let environment = live_environment(Some(Arc::clone(view)));
-        match policy.evaluate_within(budget.unwrap_or(policy.timeout), request, environment) {
-            // Other authors reject by returning an error, which no `failurePolicy` may excuse.
-            Err(error @ Fault::Failed(_)) if policy.module.declaration().is_none() => {
-                Ok(Verdict::of_fault(&error))
-            }
-            result => result,
-        }
+        let result = policy.evaluate_within(budget.unwrap_or(policy.timeout), request, environment);
+        result.or_else(|fault| policy.rejection(fault))
     }
 
     fn conclude(

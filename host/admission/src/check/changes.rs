@@ -1,11 +1,17 @@
 //! What policies changed, put for people and for programs.
 
 use serde_json::{Map, Value};
-use similar::TextDiff;
+use similar::{
+    ChangeTag,
+    algorithms::{Capture, Replace, myers},
+    group_diff_ops,
+    udiff::UnifiedHunkHeader,
+};
 
 use super::apply::LAST_APPLIED;
 use crate::{kinds::text, syntax::to_yaml};
 
+const CONTEXT_LINES: usize = 2;
 const HIDDEN: &str = "(hidden)";
 const HIDDEN_AND_CHANGED: &str = "(hidden and changed)";
 
@@ -16,7 +22,23 @@ pub fn diff(before: &Value, after: &Value) -> String {
         mask(&mut object, earlier);
         to_yaml(&object)
     });
-    TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).to_string()
+    let [old, new] = [&old, &new].map(|text| text.lines().collect::<Vec<_>>());
+    // `TextDiff` would link every algorithm into the browser's download.
+    let mut found = Replace::new(Capture::new());
+    let Ok(()) = myers::diff(&mut found, &old, 0..old.len(), &new, 0..new.len());
+    let mut out = String::new();
+    for hunk in group_diff_ops(found.into_inner().into_ops(), CONTEXT_LINES) {
+        out.extend([&UnifiedHunkHeader::new(&hunk).to_string(), "\n"]);
+        for line in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
+            let sign = match line.tag() {
+                ChangeTag::Equal => " ",
+                ChangeTag::Delete => "-",
+                ChangeTag::Insert => "+",
+            };
+            out.extend([sign, line.value(), "\n"]);
+        }
+    }
+    out
 }
 
 /// Hides the data of each Secret in a value, and marks what differs from `earlier`.

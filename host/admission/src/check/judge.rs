@@ -179,7 +179,8 @@ impl Judge<'_> {
             }
         };
         case.asked.push(position);
-        let verdict = match stage.policy.evaluate(&request, self.environment(stage, case)) {
+        let result = stage.policy.evaluate(&request, self.environment(stage, case));
+        let verdict = match result.or_else(|fault| stage.policy.rejection(fault)) {
             Ok(verdict) => verdict,
             Err(fault) => {
                 case.remark(Severity::Undecided, &stage.name, [finding(&[], fault.to_string())]);

@@ -1,6 +1,15 @@
-//! Kubewarden's field masks.
+//! Leaves out of cluster objects what policies do not read.
 
 use serde_json::Value;
+
+/// Removes the managed fields, and the last applied configuration, which repeats the whole object.
+pub fn drop_bookkeeping(object: &mut Value) {
+    let Some(Value::Object(metadata)) = object.get_mut("metadata") else { return };
+    metadata.remove("managedFields");
+    if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+    }
+}
 
 /// Prunes an object to its type, its metadata and the dotted `paths`, which pass through lists.
 ///

@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value;
 use tidegate_kit::{Document, Field, Narrowing, selector::Selector};
 
-use super::{LookupError, Query, keep_fields, selectors};
+use super::{LookupError, Query, drop_bookkeeping, keep_fields, selectors};
 
 /// How many differently masked copies of an object are kept. Policies' masks are fixed, and few.
 const MASKED_COPIES: usize = 4;
@@ -48,16 +48,9 @@ struct Masked {
 impl Objects {
     /// Adds an object, in place of any with its namespace and name.
     ///
-    /// Its managed fields and last applied configuration are dropped, as Kubewarden's lists drop them.
+    /// Its [bookkeeping](drop_bookkeeping) is dropped, as in Kubewarden's lists.
     pub fn insert(&mut self, mut object: Value) {
-        if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
-            metadata.remove("managedFields");
-            if let Some(annotations) =
-                metadata.get_mut("annotations").and_then(Value::as_object_mut)
-            {
-                annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-            }
-        }
+        drop_bookkeeping(&mut object);
         let metadata = &object["metadata"];
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let map = |name: &str| metadata[name].as_object().into_iter().flatten();

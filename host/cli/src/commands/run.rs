@@ -46,7 +46,7 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let module = self
             .source
-            .loader(Options { instances: 1, ..Options::default() })?
+            .loader(Options { instances: 1, optimise: false, ..Options::default() })?
             .load(&self.policy)
             .context(self.policy.clone())?;
         let policy = Policy::new(module, &self.settings()?);

@@ -1,12 +1,10 @@
 //! Copies out of a cluster what policies need of it.
 
 use serde_json::Value;
-use tidegate_admission::Policy;
+use tidegate_admission::{Policy, cluster::drop_bookkeeping};
 use tidegate_declaration::Operation;
 
 use super::{Connection, Scope, api::Collection};
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The CRDs of the kinds that policies judge or read, and then the objects that they read.
 ///
@@ -24,8 +22,9 @@ pub fn snapshot(connection: &Connection, policies: &[Policy]) -> anyhow::Result<
         connection.runtime.block_on(async {
             if let Some(collection) = Collection::discover(&connection.client, scope).await? {
                 collection
-                    .list(|object| {
-                        objects.extend(is_wanted(&object).then(|| without_bookkeeping(object)));
+                    .list(|mut object| {
+                        drop_bookkeeping(&mut object);
+                        objects.extend(is_wanted(&object).then_some(object));
                     })
                     .await?;
             }
@@ -61,14 +60,4 @@ fn is_concerned(spec: &Value, policies: &[Policy], scopes: &[Scope]) -> bool {
                     .any(|operation| rule.covers(operation, group, version, plural, ""))
             })
     })
-}
-
-/// The last applied configuration would bring back every field that was left out.
-fn without_bookkeeping(mut object: Value) -> Value {
-    for (parent, key) in [("/metadata", "managedFields"), ("/metadata/annotations", LAST_APPLIED)] {
-        if let Some(Value::Object(members)) = object.pointer_mut(parent) {
-            members.remove(key);
-        }
-    }
-    object
 }

@@ -1,6 +1,12 @@
 //! An index over JSON text: where each value starts and ends, and what it belongs to.
 
-use std::{borrow::Cow, cell::RefCell, collections::BTreeMap, iter, ops::Range};
+use std::{
+    borrow::Cow,
+    cell::{Ref, RefCell},
+    collections::BTreeMap,
+    iter,
+    ops::Range,
+};
 
 use elsa::FrozenVec;
 use jiter::{Jiter, JiterError, Peek};
@@ -44,6 +50,8 @@ pub(super) struct Node {
     /// The first node that is not inside this one.
     pub after: NodeId,
     shape: Shape,
+    /// Whether its key, or its text if it is a string, has a backslash.
+    has_escapes: bool,
 }
 
 /// Where a [`Field`] points.
@@ -78,6 +86,7 @@ impl<'t> Document<'t> {
         let mut indexer = Indexer {
             text: &text,
             tokens: Jiter::new(text.as_bytes()),
+            next_escape: next_escape(&text, 0),
             nodes: Vec::with_capacity(text.len() / 12 + 1),
         };
         let first = indexer.tokens.peek()?;
@@ -107,7 +116,6 @@ impl<'t> Document<'t> {
             .collect()
     }
 
-    #[cold]
     pub(super) fn note_mistyped(&self, node: NodeId, wanted: &'static str) {
         self.mistyped.borrow_mut().entry(node).or_insert(wanted);
     }
@@ -116,6 +124,7 @@ impl<'t> Document<'t> {
         &self.text[self.nodes[node].value.clone()]
     }
 
+    #[inline]
     pub(super) fn shape(&self, node: NodeId) -> Shape {
         self.nodes[node].shape
     }
@@ -127,18 +136,11 @@ impl<'t> Document<'t> {
     }
 
     pub(super) fn member(&self, object: NodeId, key: &str) -> Option<NodeId> {
-        self.children(object).find(|&child| {
-            let written = &self.text.as_bytes()[self.nodes[child].key.clone()];
-            // Up to its first escape a key is written as it is, and most keys differ at once.
-            let agreed = written
-                .iter()
-                .zip(key.bytes())
-                .take_while(|&(&ours, theirs)| ours == theirs && ours != b'\\')
-                .count();
-            match written.get(agreed) {
-                None => agreed == key.len(),
-                Some(b'\\') => self.key(child) == key,
-                Some(_) => false,
+        self.children(object).find(|&child| match &self.nodes[child] {
+            Node { has_escapes: true, .. } => self.key(child) == key,
+            Node { key: written, .. } => {
+                written.len() == key.len()
+                    && self.text.as_bytes()[written.clone()] == *key.as_bytes()
             }
         })
     }
@@ -149,8 +151,9 @@ impl<'t> Document<'t> {
         &self.text[key.start - 1..=key.end]
     }
 
+    #[inline]
     pub(super) fn key(&self, member: NodeId) -> &str {
-        self.unquote(self.quoted_key(member))
+        self.unquote(member, self.nodes[member].key.clone())
     }
 
     /// The index of a node that stands in a list.
@@ -159,19 +162,26 @@ impl<'t> Document<'t> {
         (self.shape(*parent) == Shape::List).then_some(key.start)
     }
 
-    pub(super) fn unquote<'a>(&'a self, quoted: &'a str) -> &'a str {
-        let inner = &quoted[1..quoted.len() - 1];
-        if inner.bytes().all(|byte| byte != b'\\') {
-            inner
-        } else {
-            self.unescape(quoted).unwrap_or(inner)
-        }
+    /// The text of a string.
+    #[inline]
+    pub(super) fn text(&self, node: NodeId) -> &str {
+        let Range { start, end } = self.nodes[node].value;
+        self.unquote(node, start + 1..end - 1)
     }
 
-    /// Only half a surrogate pair fails to decode, and no API server sends one.
+    /// What stands between two quotes of a node.
+    #[inline]
+    fn unquote(&self, node: NodeId, inner: Range<usize>) -> &str {
+        if self.nodes[node].has_escapes { self.unescape(inner) } else { &self.text[inner] }
+    }
+
     #[cold]
-    fn unescape(&self, quoted: &str) -> Option<&str> {
-        Some(self.unescaped.push_get(Jiter::new(quoted.as_bytes()).known_str().ok()?.to_owned()))
+    fn unescape(&self, inner: Range<usize>) -> &str {
+        match Jiter::new(&self.text.as_bytes()[inner.start - 1..]).known_str() {
+            Ok(text) if text.len() < inner.len() => self.unescaped.push_get(text.to_owned()),
+            // The escapes are in the node's other string, or are half a surrogate pair, which no API server sends.
+            _ => &self.text[inner],
+        }
     }
 
     pub(super) fn gap(&self, parent: Place, key: &str) -> Place {
@@ -182,33 +192,28 @@ impl<'t> Document<'t> {
         Place::Gap(gaps.places.len() - 1)
     }
 
-    /// The nearest value that exists at or above a place, and the missing keys that lead down from it.
-    pub(super) fn resolve(&self, place: Place) -> (NodeId, Vec<String>) {
-        match place {
-            Place::Node(node) => (node, Vec::new()),
-            Place::Gap(gap) => {
-                let gaps = self.gaps.borrow();
-                let (parent, key) = gaps.places[gap].clone();
-                let (node, mut keys) = self.resolve(parent);
-                keys.push(gaps.keys[key].to_owned());
-                (node, keys)
-            }
-        }
+    /// What a gap is missing from, and its key.
+    pub(super) fn open_gap(&self, gap: usize) -> (Place, Ref<'_, str>) {
+        let gaps = self.gaps.borrow();
+        let (parent, key) = gaps.places[gap].clone();
+        (parent, Ref::map(gaps, |gaps| &gaps.keys[key]))
     }
 
     /// The steps from the root to a place.
     pub(super) fn segments(&self, place: Place) -> Vec<Segment> {
-        let (node, missing) = self.resolve(place);
-        let mut segments: Vec<_> =
-            iter::successors(Some(node), |&node| Some(self.nodes[node].parent))
-                .take_while(|&node| node != 0)
-                .map(|node| {
-                    self.index(node)
-                        .map_or_else(|| Segment::Key(self.key(node).to_owned()), Segment::Index)
-                })
-                .collect();
-        segments.reverse();
-        segments.extend(missing.into_iter().map(Segment::Key));
+        let (parent, last) = match place {
+            Place::Node(0) => return Vec::new(),
+            Place::Node(node) => {
+                let last = self.index(node).map_or_else(|| self.key(node).into(), Segment::Index);
+                (Place::Node(self.nodes[node].parent), last)
+            }
+            Place::Gap(gap) => {
+                let (parent, key) = self.open_gap(gap);
+                (parent, Segment::from(&*key))
+            }
+        };
+        let mut segments = self.segments(parent);
+        segments.push(last);
         segments
     }
 }
@@ -216,10 +221,14 @@ impl<'t> Document<'t> {
 struct Indexer<'t> {
     text: &'t str,
     tokens: Jiter<'t>,
+    /// Where the first backslash is that has not been passed yet.
+    next_escape: usize,
     nodes: Vec<Node>,
 }
 
 impl Indexer<'_> {
+    #[expect(clippy::inline_always, reason = "most values are scalars, which then cost no call")]
+    #[inline(always)]
     fn value(
         &mut self,
         first: Peek,
@@ -227,9 +236,6 @@ impl Indexer<'_> {
         parent: NodeId,
         depth: usize,
     ) -> Result<(), SyntaxError> {
-        if depth > MAX_DEPTH {
-            return Err(SyntaxError::TooDeep);
-        }
         let (node, start) = (self.nodes.len(), self.tokens.current_index());
         let shape = match first {
             Peek::String => Shape::Text,
@@ -239,13 +245,40 @@ impl Indexer<'_> {
             Peek::True | Peek::False => Shape::Flag,
             _ => Shape::Number,
         };
-        self.nodes.push(Node { value: start..start, key, parent, after: node, shape });
         match shape {
             Shape::Text => drop(self.tokens.known_bytes()?),
-            Shape::Object => self.members(node, depth + 1)?,
-            Shape::List => self.items(node, depth + 1)?,
+            Shape::Object | Shape::List => {}
             _ => self.tokens.known_skip(first)?,
         }
+        let end = self.tokens.current_index();
+        let has_escapes = self.next_escape < end;
+        if has_escapes {
+            self.next_escape = next_escape(self.text, end);
+        }
+        self.nodes.push(Node {
+            value: start..end,
+            key,
+            parent,
+            after: node + 1,
+            shape,
+            has_escapes,
+        });
+        if matches!(shape, Shape::Object | Shape::List) {
+            self.container(node, depth + 1)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn container(&mut self, node: NodeId, depth: usize) -> Result<(), SyntaxError> {
+        if depth > MAX_DEPTH {
+            return Err(SyntaxError::TooDeep);
+        }
+        if self.nodes[node].shape == Shape::Object {
+            self.members(node, depth)
+        } else {
+            self.items(node, depth)
+        }?;
         self.nodes[node].value.end = self.tokens.current_index();
         self.nodes[node].after = self.nodes.len();
         Ok(())
@@ -281,4 +314,8 @@ impl Indexer<'_> {
         }
         Ok(())
     }
+}
+
+fn next_escape(text: &str, from: usize) -> usize {
+    text[from..].find('\\').map_or(usize::MAX, |offset| from + offset)
 }

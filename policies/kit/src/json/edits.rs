@@ -2,13 +2,18 @@
 //!
 //! No edit shifts what another one points at, so the patch applies whatever their order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::{Field, Shape, document::NodeId};
+use super::{
+    Document, Field, Shape,
+    document::{NodeId, Place},
+};
 
 pub(super) enum Change {
+    /// The value stays, though something inside it may not.
+    Keep,
     Replace(Value),
     Remove,
     /// New members for an object. This is always a `Value::Object`.
@@ -22,20 +27,33 @@ pub(super) enum Change {
 
 #[derive(Default)]
 pub(crate) struct Edits {
-    pub(super) changes: BTreeMap<NodeId, Change>,
+    /// One for each node that was edited, or has such a node inside it.
+    changes: Vec<Change>,
+    /// For each node, how many `changes` there were once it had got its own; else 0.
+    numbers: Vec<usize>,
 }
 
 impl Edits {
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.changes.iter().all(|change| matches!(change, Change::Keep))
+    }
+
+    /// What becomes of a node, or `None` if it and all inside it are untouched.
+    pub(super) fn of(&self, node: NodeId) -> Option<&Change> {
+        self.changes.get(self.numbers.get(node)?.checked_sub(1)?)
     }
 
     pub fn set(&mut self, field: Field<'_>, value: Value) {
         match field.node() {
-            Some(node) if holds(field.lenient(), &value) => drop(self.changes.remove(&node)),
-            Some(node) => drop(self.changes.insert(node, Change::Replace(value))),
+            Some(node) if !holds(field.lenient(), &value) => {
+                *self.touch(field.document, node) = Change::Replace(value);
+            }
+            Some(node) if self.of(node).is_some() => {
+                *self.touch(field.document, node) = Change::Keep;
+            }
+            Some(_) => {}
             None => {
-                if let Some(slot) = self.slot(field) {
+                if let Some(slot) = self.slot(field.document, field.place) {
                     *slot = value;
                 }
             }
@@ -44,7 +62,7 @@ impl Edits {
 
     pub fn remove(&mut self, field: Field<'_>) {
         if let Some(node) = field.node() {
-            self.changes.insert(node, Change::Remove);
+            *self.touch(field.document, node) = Change::Remove;
         }
     }
 
@@ -55,7 +73,7 @@ impl Edits {
             }
             return;
         }
-        match self.slot(list) {
+        match self.slot(list.document, list.place) {
             Some(Value::Array(items)) => items.push(item),
             Some(slot) => *slot = Value::Array(vec![item]),
             None => {}
@@ -95,20 +113,45 @@ impl Edits {
         }
     }
 
+    fn touch(&mut self, document: &Document<'_>, node: NodeId) -> &mut Change {
+        if self.numbers.is_empty() {
+            self.numbers = vec![0; document.nodes.len()];
+        }
+        // The root is its own parent, which ends the climb.
+        let mut outer = node;
+        while self.numbers[outer] == 0 {
+            self.changes.push(Change::Keep);
+            self.numbers[outer] = self.changes.len();
+            outer = document.nodes[outer].parent;
+        }
+        &mut self.changes[self.numbers[node] - 1]
+    }
+
     /// The value that an absent or null field is to get, with any missing parents made on the way.
-    fn slot(&mut self, field: Field<'_>) -> Option<&mut Value> {
-        let (node, missing) = field.document.resolve(field.place);
-        let change = self.changes.entry(node).or_insert_with(|| match field.document.shape(node) {
-            Shape::Object => Change::Extend(Map::new().into()),
-            _ => Change::Replace(Value::Null),
-        });
-        let (Change::Replace(parent) | Change::Extend(parent)) = change else { return None };
-        missing.into_iter().try_fold(parent, |parent, key| {
-            if !parent.is_object() {
-                *parent = Map::new().into();
+    fn slot(&mut self, document: &Document<'_>, place: Place) -> Option<&mut Value> {
+        match place {
+            Place::Node(node) => {
+                let change = self.touch(document, node);
+                if let Change::Keep = change {
+                    let is_object = document.shape(node) == Shape::Object;
+                    *change = if is_object {
+                        Change::Extend(Map::new().into())
+                    } else {
+                        Change::Replace(Value::Null)
+                    };
+                }
+                let (Change::Replace(value) | Change::Extend(value)) = change else { return None };
+                Some(value)
             }
-            Some(parent.as_object_mut()?.entry(key).or_insert(Value::Null))
-        })
+            Place::Gap(gap) => {
+                let (parent, key) = document.open_gap(gap);
+                let parent = self.slot(document, parent)?;
+                if !parent.is_object() {
+                    *parent = Map::new().into();
+                }
+                Some(parent.as_object_mut()?.entry(&*key).or_insert(Value::Null))
+            }
+        }
     }
 
     fn rearrangement(
@@ -119,14 +162,12 @@ impl Edits {
             list.mistyped("a list");
             return None;
         }
-        match self
-            .changes
-            .entry(list.node()?)
-            .or_insert(Change::Rearrange { order: None, appended: Vec::new() })
-        {
-            Change::Rearrange { order, appended } => Some((order, appended)),
-            _ => None,
+        let change = self.touch(list.document, list.node()?);
+        if let Change::Keep = change {
+            *change = Change::Rearrange { order: None, appended: Vec::new() };
         }
+        let Change::Rearrange { order, appended } = change else { return None };
+        Some((order, appended))
     }
 }
 

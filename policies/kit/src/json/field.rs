@@ -95,8 +95,7 @@ impl<'a> Field<'a> {
 
     /// The string, if there is one.
     pub fn text(self) -> Option<&'a str> {
-        self.expect(Shape::Text, "a string")
-            .map(|node| self.document.unquote(self.document.raw(node)))
+        self.expect(Shape::Text, "a string").map(|node| self.document.text(node))
     }
 
     /// The string, or the empty one: how Go reads a string field.
@@ -180,6 +179,8 @@ impl<'a> Field<'a> {
     }
 
     /// Has the request denied because this field is not of the `wanted` type or format.
+    #[cold]
+    #[inline(never)]
     pub fn mistyped(self, wanted: &'static str) {
         if let Some(node) = self.node().filter(|_| self.strict && self.is_set()) {
             self.document.note_mistyped(node, wanted);
@@ -213,6 +214,7 @@ impl<'a> Field<'a> {
         self.expect(shape, wanted).into_iter().flat_map(move |node| self.document.children(node))
     }
 
+    #[inline]
     fn expect(self, shape: Shape, wanted: &'static str) -> Option<NodeId> {
         let node = self.node()?;
         if self.document.shape(node) == shape {

@@ -1,7 +1,6 @@
 //! Strings that may occur only once.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use tidegate_kit::{Field, Verdict};
 
 /// Denies each string that an earlier one equals. `among` completes "must be unique among …".
@@ -11,6 +10,7 @@ pub fn check<'a>(
     verdict: &mut Verdict<'_>,
 ) {
     let count = strings.clone().count();
+    // Strings that are made to collide cost only their own request, which has a deadline.
     let mut seen = HashSet::with_capacity(if count > 1 { count } else { 0 });
     for string in strings {
         // A lone string is still read, so that one of the wrong type is denied.

@@ -1,7 +1,6 @@
 //! Copies the probes of the PodProbeMarkers that select a new pod into its annotations.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet, HashSetExt};
 use kruise_common::go_json::{self, Presence::Always, Type};
 use tidegate_kit::{Field, Request, Verdict, selector::Selector};
 

@@ -1,6 +1,6 @@
 //! Which pods a marker is for.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use tidegate_kit::{Field, Verdict};
 
