@@ -5,6 +5,7 @@ use std::{cmp::Ordering, fmt, iter::Sum, ops, str::FromStr};
 use crate::{Field, Shape};
 
 const NANOS: i128 = 1_000_000_000;
+const LIMIT: i128 = 10_i128.pow(29) * NANOS;
 const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
@@ -127,7 +128,7 @@ impl FromStr for Quantity {
         let nanos = if format == Format::Binary {
             nanos.map_or(cap, |nanos| nanos.min(cap))
         } else {
-            nanos.ok_or(NotAQuantity)?
+            nanos.filter(|&nanos| nanos < LIMIT).ok_or(NotAQuantity)?
         };
         Ok(Self { nanos: if text.starts_with('-') { -nanos } else { nanos }, format })
     }
@@ -282,7 +283,7 @@ mod tests {
     #[test]
     fn refuses_other_text() {
         for text in
-            ["", "1 Gi", "1K", "1gi", "1e", "1e1.5", "--1", "1.2.3", "one", "1e30", "1e2000000000"]
+            ["", "1 Gi", "1K", "1gi", "1e", "1e1.5", "--1", "1.2.3", "one", "1e29", "1e2000000000"]
         {
             assert_eq!(text.parse::<Quantity>(), Err(NotAQuantity), "{text}");
         }

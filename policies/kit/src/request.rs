@@ -92,6 +92,14 @@ impl<'a> Request<'a> {
             && self.subresource().is_empty()
     }
 
+    /// Whether this is Kubewarden's audit, which sends a stored object as a CREATE.
+    ///
+    /// Only the lack of a user tells: through server-side apply, a new object can claim a
+    /// `resourceVersion` too.
+    pub fn is_audit(&self) -> bool {
+        self.fields.at("userInfo").at("username").str().is_empty() && self.object.is_stored()
+    }
+
     /// The stored object, if this is an UPDATE.
     pub fn updated(&self) -> Option<Field<'a>> {
         (self.operation == Operation::Update).then_some(self.old_object)

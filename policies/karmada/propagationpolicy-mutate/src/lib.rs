@@ -5,6 +5,18 @@ use serde_json::Map;
 use tidegate_kit::{Field, Operation, Request, Verdict};
 
 const GRACE_PERIOD_SECONDS: i32 = 600;
+/// The fields of the spec that the CRD defaults or restricts, and in which "" means absent.
+const CHOICES: [&[&str]; 9] = [
+    &["activationPreference"],
+    &["conflictResolution"],
+    &["failover", "application", "purgeMode"],
+    &["failover", "cluster", "purgeMode"],
+    &["placement", "replicaScheduling", "replicaDivisionPreference"],
+    &["placement", "replicaScheduling", "replicaSchedulingType"],
+    &["placement", "replicaScheduling", "weightPreference", "dynamicWeight"],
+    &["preemption"],
+    &["schedulerName"],
+];
 
 tidegate_kit::policy!(review);
 
@@ -19,6 +31,9 @@ fn review(request: &Request<'_>, verdict: &mut Verdict<'_>) {
     };
     let (policy, spec) = (request.object, request.object.at("spec"));
 
+    for path in CHOICES {
+        remove_blank(path.iter().copied().fold(spec.lenient(), Field::at), verdict);
+    }
     default_placement(spec.at("placement"), verdict);
     if resource_selectors::all(request).any(selects_service_import) {
         verdict.set(spec.at("propagateDeps"), true);
@@ -47,6 +62,8 @@ fn default_placement(placement: Field<'_>, verdict: &mut Verdict<'_>) {
         let (by_field, min_groups) = (constraint.at("spreadByField"), constraint.at("minGroups"));
         if by_field.str().is_empty() && constraint.at("spreadByLabel").str().is_empty() {
             verdict.set(by_field, "cluster");
+        } else {
+            remove_blank(by_field, verdict);
         }
         if min_groups.int().unwrap_or(0) == 0 {
             verdict.set(min_groups, 1);
@@ -57,6 +74,13 @@ fn default_placement(placement: Field<'_>, verdict: &mut Verdict<'_>) {
     let preference = scheduling.at("replicaDivisionPreference");
     if scheduling.at("replicaSchedulingType").str() == "Divided" && preference.str().is_empty() {
         verdict.set(preference, "Weighted");
+    }
+}
+
+/// Karmada's controllers omit a blank when they write, which would then pass for a change.
+fn remove_blank(field: Field<'_>, verdict: &mut Verdict<'_>) {
+    if field.text() == Some("") {
+        verdict.remove(field);
     }
 }
 
@@ -81,6 +105,28 @@ mod tests {
             outcome.changed().unwrap()["spec"]["failover"]["application"]["decisionConditions"],
             json!({})
         );
+    }
+
+    #[test]
+    fn a_blank_choice_is_left_to_the_crds_default() {
+        let spec = json!({
+            "schedulerName": "",
+            "preemption": "",
+            "failover": {"cluster": {"purgeMode": ""}},
+            "placement": {
+                "replicaScheduling": {"replicaSchedulingType": "Divided", "replicaDivisionPreference": ""},
+                "spreadConstraints": [{"spreadByField": "", "spreadByLabel": "rack", "minGroups": 1}],
+            },
+        });
+        let policy = json!({"apiVersion": "policy.karmada.io/v1alpha1", "kind": "ClusterPropagationPolicy", "spec": spec});
+        let expected = json!({
+            "failover": {"cluster": {}},
+            "placement": {
+                "replicaScheduling": {"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Weighted"},
+                "spreadConstraints": [{"spreadByLabel": "rack", "minGroups": 1}],
+            },
+        });
+        assert_eq!(Trial::create(&POLICY, policy).run().changed().unwrap()["spec"], expected);
     }
 
     #[test]

@@ -26,9 +26,9 @@ fn review(request: &Request<'_>, settings: &Settings, verdict: &mut Verdict<'_>)
     for manifest in work.at("spec").at("workload").at("manifests").items() {
         check_type(manifest, verdict);
         let pruned_annotations = prune::prune(manifest, verdict);
-        // Upstream cannot write below an explicit null, and carries on without the stamp.
+        // Upstream cannot write below anything else, even null, and carries on without the stamp.
         if let Some(stamp) = &stamp
-            && manifest.at("metadata").shape() != Some(Shape::Null)
+            && matches!(manifest.at("metadata").shape(), None | Some(Shape::Object))
         {
             stamp.apply(manifest, pruned_annotations, verdict);
         }
@@ -36,7 +36,7 @@ fn review(request: &Request<'_>, settings: &Settings, verdict: &mut Verdict<'_>)
 }
 
 fn check_type(manifest: Field<'_>, verdict: &mut Verdict<'_>) {
-    let (kind, api_version) = (manifest.at("kind"), manifest.at("apiVersion"));
+    let (kind, api_version) = (manifest.at("kind"), manifest.lenient().at("apiVersion"));
     verdict.require(!kind.str().is_empty(), kind, "must name the manifest's kind");
     verdict.require(
         api_version.str().matches('/').count() <= 1,
@@ -66,6 +66,15 @@ mod tests {
             r#"spec.workload.manifests[0].apiVersion: must be a version or group/version, but is "a/b/c""#,
         ];
         assert_eq!(outcome.denial(), Some(&*expected.join("; ")));
+    }
+
+    #[test]
+    fn what_upstream_reads_loosely_is_admitted() {
+        let job = json!({"kind": "Job", "spec": {"ttlSecondsAfterFinished": 3_000_000_000_u32}});
+        let manifests = json!([{"kind": "A", "apiVersion": 1}, {"kind": "B", "metadata": "b"}, job]);
+        let outcome = work(&manifests).run();
+        let changed = &outcome.changed().unwrap()["spec"]["workload"]["manifests"];
+        assert_eq!((&changed[1], &changed[2]["spec"]), (&manifests[1], &json!({})));
     }
 
     #[test]

@@ -63,7 +63,7 @@ pub fn prune(manifest: Field<'_>, verdict: &mut Verdict<'_>) -> &'static [&'stat
 
 fn prune_job(spec: Field<'_>, verdict: &mut Verdict<'_>) {
     let ttl = spec.at("ttlSecondsAfterFinished");
-    ttl.int32();
+    verdict.require(!ttl.is_set() || ttl.int().is_some(), ttl, "must be a whole number");
     verdict.remove(ttl);
 
     let generated = spec.at("manualSelector").flag() != Some(true);
@@ -71,11 +71,9 @@ fn prune_job(spec: Field<'_>, verdict: &mut Verdict<'_>) {
         (spec.at("selector").at("matchLabels"), spec.at("template").labels());
     for (_, value) in selector.entries().chain(template.entries()) {
         // A null passes for "" only where upstream does not go on to edit the map.
-        verdict.require(
-            value.text().is_some() || !generated && value.shape() == Some(Shape::Null),
-            value,
-            "must be a string",
-        );
+        if value.text().is_none() && generated {
+            verdict.refuse(value, "must be a string, but is null");
+        }
     }
     if generated {
         remove_keys(selector, &JOB_SELECTOR_LABELS, verdict);

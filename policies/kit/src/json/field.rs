@@ -42,7 +42,7 @@ impl<'a> Field<'a> {
         Self { strict: false, ..self }
     }
 
-    /// A member of this object.
+    /// A member of this object, found by a scan. To visit many, take the [entries](Self::entries).
     pub fn at(self, key: &str) -> Self {
         let member = self
             .expect(Shape::Object, "an object")
@@ -71,6 +71,11 @@ impl<'a> Field<'a> {
     /// `metadata.annotations` of this Kubernetes object.
     pub fn annotations(self) -> Self {
         self.at("metadata").at("annotations")
+    }
+
+    /// Whether this Kubernetes object has a `metadata.resourceVersion`.
+    pub fn is_stored(self) -> bool {
+        !self.at("metadata").at("resourceVersion").str().is_empty()
     }
 
     /// The type of what is written here, if anything is.

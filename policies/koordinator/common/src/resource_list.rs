@@ -106,6 +106,13 @@ impl<'a> ResourceList<'a> {
         }
     }
 
+    /// Adds the other list's amounts of the resources that this one names.
+    pub fn add_to_own(&mut self, other: &Self) {
+        for (name, amount) in &mut self.0 {
+            *amount += other.amount(name);
+        }
+    }
+
     /// Raises each amount to the other list's, where that is larger.
     pub fn raise_to(&mut self, other: &Self) {
         for (name, amount) in &other.0 {

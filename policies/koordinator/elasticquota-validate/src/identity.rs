@@ -1,9 +1,6 @@
 //! A name, and each listed namespace, belongs to one quota.
 
-use koordinator_common::{
-    is_stored,
-    quota::{self, Quota, Quotas},
-};
+use koordinator_common::quota::{self, Quota, Quotas};
 use tidegate_kit::Verdict;
 
 pub fn check_name_is_free(quota: Quota<'_>, quotas: Quotas<'_>, verdict: &mut Verdict<'_>) {
@@ -23,9 +20,9 @@ pub fn check_name_is_free(quota: Quota<'_>, quotas: Quotas<'_>, verdict: &mut Ve
 /// In an audit, that is stored and has the same UID. In a check of files it has no UID yet.
 fn is_itself(quota: Quota<'_>, found: Quota<'_>) -> bool {
     let [uid, found_uid] = [quota.0, found.0].map(|object| object.at("metadata").at("uid").str());
-    let is_new_namesake = is_stored(found.0) && !is_stored(quota.0);
+    let is_new_namesake = found.0.is_stored() && !quota.0.is_stored();
     quota.0.namespace() == found.0.namespace()
-        && (found_uid.is_empty() || uid == found_uid && !is_new_namesake)
+        && uid == found_uid && !is_new_namesake
 }
 
 pub fn check_namespaces_are_free(quota: Quota<'_>, quotas: Quotas<'_>, verdict: &mut Verdict<'_>) {

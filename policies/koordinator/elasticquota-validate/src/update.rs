@@ -1,7 +1,7 @@
 //! Which updates are checked, and what they may not change.
 
 use koordinator_common::quota::{self, Quota};
-use tidegate_kit::{Field, Verdict};
+use tidegate_kit::{Field, Verdict, sorted_by_key};
 
 /// Whether an update changes anything that the tree is built from.
 pub fn matters(quota: Quota<'_>, old: Quota<'_>) -> bool {
@@ -19,12 +19,11 @@ pub fn matters(quota: Quota<'_>, old: Quota<'_>) -> bool {
 
 /// Upstream compares amounts as they are written, so `1000m` is a change from `1`.
 fn is_spelt_alike(new: Field<'_>, old: Field<'_>) -> bool {
-    fn spelling(amount: Field<'_>) -> Option<&str> {
-        amount.raw().map(|raw| raw.trim_matches('"'))
+    fn spellings(list: Field<'_>) -> Vec<(&str, &str)> {
+        let written = list.entries().map(|(name, amount)| (name, amount.raw().unwrap_or_default()));
+        sorted_by_key(written.map(|(name, raw)| (name, raw.trim_matches('"'))), |&(name, _)| name)
     }
-    new.is_set() == old.is_set()
-        && new.entries().count() == old.entries().count()
-        && new.entries().all(|(name, amount)| spelling(amount) == spelling(old.at(name)))
+    new.is_set() == old.is_set() && spellings(new) == spellings(old)
 }
 
 pub fn check_not_frozen(quota: Quota<'_>, verdict: &mut Verdict<'_>) {

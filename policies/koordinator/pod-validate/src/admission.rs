@@ -1,7 +1,7 @@
 //! Whether a quota has room for a new pod.
 
-use koordinator_common::{ResourceList, is_stored, quota::Quota, resource};
-use tidegate_kit::{Field, Verdict};
+use koordinator_common::{ResourceList, quota::Quota, resource};
+use tidegate_kit::{Field, Request, Verdict};
 
 use crate::{replacements::Replacements, requests};
 
@@ -27,13 +27,13 @@ const ENFORCING: [&str; 14] = [
 ];
 
 pub fn check<'a>(
-    pod: Field<'a>,
+    request: &Request<'a>,
     quota: Quota<'_>,
     replacements: &Replacements<'a>,
     verdict: &mut Verdict<'_>,
 ) {
-    let max = quota.max();
-    if is_ending(pod) || !ENFORCING.iter().any(|name| max.has(name)) {
+    let (pod, is_stored, max) = (request.object, request.is_audit(), quota.max());
+    if is_ending(pod, is_stored) || !ENFORCING.iter().any(|name| max.has(name)) {
         return;
     }
     let mut requested = requests::total(pod, replacements);
@@ -57,7 +57,7 @@ pub fn check<'a>(
     for (name, own) in requested.iter() {
         // The quota's total already includes a stored pod.
         let total = used.amount(name);
-        let others = if is_stored(pod) { total.max(own) - own } else { total };
+        let others = if is_stored { total.max(own) - own } else { total };
         if let Some(limit) = limits.get(name).filter(|&limit| others + own > limit) {
             verdict.refuse(
                 requests::source(pod, name),
@@ -70,7 +70,7 @@ pub fn check<'a>(
     }
 }
 
-fn is_ending(pod: Field<'_>) -> bool {
+fn is_ending(pod: Field<'_>, is_stored: bool) -> bool {
     matches!(pod.at("status").at("phase").str(), "Succeeded" | "Failed")
-        || is_stored(pod) && pod.at("metadata").at("deletionTimestamp").is_set()
+        || is_stored && pod.at("metadata").at("deletionTimestamp").is_set()
 }

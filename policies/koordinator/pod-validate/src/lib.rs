@@ -60,6 +60,6 @@ fn check_quota(request: &Request<'_>, gates: &Gates, verdict: &mut Verdict<'_>) 
         let replaces =
             gates.elastic_quota_evaluation_transform_pod && gates.replace_resources_transformer;
         let replacements = if replaces { Replacements::of(pod) } else { Replacements::default() };
-        admission::check(pod, quota, &replacements, verdict);
+        admission::check(request, quota, &replacements, verdict);
     }
 }

@@ -19,7 +19,8 @@ pub fn total<'a>(pod: Field<'a>, replacements: &Replacements<'a>) -> ResourceLis
         if container.at("restartPolicy").str() == "Always" {
             running.add(&own);
         } else {
-            own.add(&running);
+            // The sidecars' other resources count below, where they are no smaller.
+            own.add_to_own(&running);
             peak.raise_to(&own);
         }
     }

@@ -115,17 +115,17 @@ fn without_the_crd_there_are_no_quotas() {
 
 #[test]
 fn an_audited_pod_is_not_counted_against_itself() {
-    let admits = |version: &str, used: &str| {
+    let admits = |user: &str, version: &str, used: &str| {
         let mut pod = pod(&json!({}), &json!({"cpu": "3"}));
         pod["metadata"]["resourceVersion"] = version.into();
-        with_gate("EnableQuotaAdmission", pod).cluster([quota(used)]).run().denial().is_none()
+        let trial = with_gate("EnableQuotaAdmission", pod).with("userInfo", json!({"username": user}));
+        trial.cluster([quota(used)]).run().denial().is_none()
     };
-    assert!(admits("4711", "4"));
-    assert!(!admits("4711", "5"));
-    // The API server lets a new pod carry any of these.
-    for version in ["", "0", "+1", "stored", "18446744073709551616"] {
-        assert!(!admits(version, "4"), "{version}");
-    }
+    assert!(admits("", "4711", "4"));
+    assert!(!admits("", "4711", "5"));
+    assert!(!admits("", "", "4"));
+    // Server-side apply lets a new pod carry a version.
+    assert!(!admits("deployer", "4711", "4"));
 }
 
 #[test]

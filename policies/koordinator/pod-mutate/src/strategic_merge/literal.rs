@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tidegate_kit::quantity::Quantity;
 
-use super::{DIRECTIVE, Members};
+use super::{DIRECTIVE, Members, is_directive};
 use crate::schema::Schema;
 
 /// A part of a patch as the API server would store it: without directives and nulls, and with
@@ -32,7 +32,7 @@ pub fn plain_members(patch: &Members, schema: Schema) -> Members {
 
 /// The members that are neither directives nor null.
 pub fn data(patch: &Members) -> impl Iterator<Item = (&String, &Value)> {
-    patch.iter().filter(|(key, value)| !key.starts_with('$') && !value.is_null())
+    patch.iter().filter(|(key, value)| !is_directive(key) && !value.is_null())
 }
 
 /// A part of a patch without the objects that carry a `$patch`.

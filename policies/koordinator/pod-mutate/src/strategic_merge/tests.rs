@@ -26,6 +26,12 @@ fn new_items_go_first_and_patched_ones_take_the_patchs_order() {
 }
 
 #[test]
+fn a_key_that_only_looks_like_a_directive_is_data() {
+    let patch = json!({"volumes": [{"name": "a", "csi": {"volumeAttributes": {"$token": "b"}}}]});
+    assert_eq!(spec(&json!({}), &patch), Ok(patch));
+}
+
+#[test]
 fn an_order_can_be_set() {
     let patch = json!({"$setElementOrder/volumes": volumes("abx"), "volumes": volumes("x")});
     let original = json!({"volumes": volumes("ab")});
