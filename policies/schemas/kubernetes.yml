@@ -33,8 +33,8 @@ types:
     status!: string enum=True|False|Unknown
     type!: string maxLength=316 pattern=^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
   Container:
-    args: list string
-    command: list string
+    args: list Text
+    command: list Text
     env:
     - name: string
       value: string

@@ -65,7 +65,7 @@ fn no_report_shows_a_secrets_data() {
         "token",
         json!({"type": "kubernetes.io/service-account-token", "data": {"key": "aHVudGVyMg"}}),
     );
-    let record = json!({"annotations": {"kubectl.kubernetes.io/last-applied-configuration": secret.to_string()}});
+    let record = json!({"annotations": {"kapp.k14s.io/original": secret.to_string()}});
     let work = object(
         "work.karmada.io/v1alpha1",
         "Work",
@@ -79,6 +79,7 @@ fn no_report_shows_a_secrets_data() {
     let given = stream(&[
         &stream(&[work.clone(), with(work, misnamed.clone()), with(secret, misnamed), list]),
         broken,
+        "password: aHVudGVyMg",
     ]);
     for format in ["text", "json", "sarif", "github", "junit"] {
         let finished = check(&format!("--diff -o {format}"), &given);

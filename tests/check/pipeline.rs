@@ -184,6 +184,37 @@ fn an_earlier_revision_of_the_manifests_can_be_the_context() {
 }
 
 #[test]
+fn a_field_that_only_the_earlier_revision_has_is_removed() {
+    let placed = |placement: Value| propagation_policy(json!({"spec": {"placement": placement}}));
+    let earlier = placed(json!({"clusterAffinity": {"clusterNames": ["east"]}}));
+    let later = placed(json!({"clusterAffinities": [{"affinityName": "first"}]}));
+    let finished = check_against(&[earlier], "", &[later]);
+    assert_eq!(finished.status, 0, "{}", finished.stdout);
+}
+
+#[test]
+fn a_slip_in_a_judged_kind_or_its_group_is_denied() {
+    for (api_version, kind, meant) in [
+        ("apps.kruise.io/v1beta1", "ImagepullJob", "ImagePullJob of apps.kruise.io"),
+        ("apps.kruise.io/v1alpha1", "ClonSet", "CloneSet of apps.kruise.io"),
+        ("v1beta1", "ImagePullJob", "ImagePullJob of apps.kruise.io"),
+        ("v1", "Deployment", "Deployment of apps"),
+        ("v1", "pod", "Pod of the core group"),
+    ] {
+        let finished = check("", object(api_version, kind, "web", json!({})).to_string());
+        assert!(finished.status == 1 && finished.stdout.contains(meant), "{finished:?}");
+    }
+    for (api_version, kind, namespace) in [
+        ("apps.kruise.io/v1alpha1", "SidecarSet", Value::Null),
+        ("apps.kruise.io/v1beta1", "StatefulSet", "default".into()),
+        ("example.com/v1", "Deployment", Value::Null),
+    ] {
+        let result = last_result("", &[object(api_version, kind, "web", json!({}))]);
+        assert_eq!((&result["verdict"], &result["namespace"]), (&"admitted".into(), &namespace));
+    }
+}
+
+#[test]
 fn a_review_is_judged_as_the_request_that_it_is() {
     let labels = json!({"resourcetemplate.karmada.io/deletion-protected": "Always"});
     let request = json!({

@@ -146,6 +146,27 @@ fn a_folder_is_its_manifests_without_what_git_ignores() {
 }
 
 #[test]
+fn braces_in_one_document_hide_no_other() {
+    let misindented = "apiVersion: v1\nkind: ConfigMap\ndata:\n  alert: '{{ $value }}'\n e: f";
+    let templated = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: '{{ team }}'}";
+    let files = folder(&[("a.yaml", &stream(&[misindented, templated, POLICY]))]);
+    let report = check_in(files, ". -o json", "").json();
+    assert_eq!(column(&report["results"], "name"), ["web"]);
+    assert_eq!(column(&report["errors"], "line"), [5]);
+    assert!(report["summary"]["notes"][0].as_str().unwrap().starts_with("skipped a.yaml:9"));
+}
+
+#[test]
+fn a_context_inside_the_folder_is_only_context() {
+    let files = folder(&[("a.yaml", &POLICY), ("held/b.yaml", &POLICY), ("empty.yaml", &"")]);
+    let report = check_in(&files, ". --context held -o json", "").json();
+    assert_eq!(column(&report["results"], "operation"), ["UPDATE"]);
+    assert!(
+        check_in(&files, "a.yaml --context empty.yaml", "").stdout.contains("holds no objects")
+    );
+}
+
+#[test]
 fn a_broken_manifest_is_an_error_with_its_line_and_the_rest_is_checked() {
     let broken =
         "apiVersion: v1\nkind: ConfigMap\ndata:\n  alert: '{{ $value }}'\n  a: b\n  c: d\n e: f\n";

@@ -7,7 +7,7 @@ use tidegate_test_apiserver::ApiServer;
 use tidegate_test_support::run;
 
 use crate::{
-    objects::{POD_VALIDATE, config_map, namespace, parent_quota, pod_in_quota},
+    objects::{POD_VALIDATE, config_map, namespace, object, parent_quota, pod, pod_in_quota},
     server::{Setup, entries},
 };
 
@@ -62,8 +62,9 @@ fn a_snapshot_holds_what_the_policies_need_and_no_more() {
     assert!(names("Namespace").contains(&"koordinator-system"));
     assert!(of("Secret").is_empty() && taken.stderr.contains("reads Secrets"));
     assert_eq!(of("ElasticQuota").len(), 501);
-    assert_eq!(of("ElasticQuota")[0]["spec"], json!({"max": {"cpu": "4"}}));
-    assert!(!taken.stdout.contains("last-applied") && !taken.stdout.contains(r#""managedFields""#));
+    assert_eq!(of("ElasticQuota")[0]["spec"], parent_quota("")["spec"]);
+    assert!(!of("ConfigMap")[0].to_string().contains("last-applied"));
+    assert!(!taken.stdout.contains(r#""managedFields""#));
 
     let server = Setup::with_policies(&policies)
         .file("cluster.json", taken.stdout)
@@ -79,4 +80,38 @@ fn a_snapshot_holds_what_the_policies_need_and_no_more() {
     assert!(
         refused.stderr.contains("cannot list apiextensions.k8s.io/v1/CustomResourceDefinition")
     );
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl and ../shared/crds"]
+fn manifests_that_were_applied_can_be_checked_against_a_snapshot() {
+    let cluster = ApiServer::start();
+    cluster.install_crds(&["koordinator"]);
+    let mut limits = object("v1", "LimitRange", "default", "usual", Value::Null);
+    limits["spec"]["limits"] = json!([{"type": "Container", "default": {"cpu": "2"}}]);
+    let mut class = object("scheduling.k8s.io/v1", "PriorityClass", "", "koord-prod", Value::Null);
+    class["value"] = 9000.into();
+    let mut pinned = pod("default", json!({"koordinator.sh/qosClass": "LSR"}));
+    pinned["spec"]["priorityClassName"] = "koord-prod".into();
+    let mut quota = parent_quota("team");
+    for applied in [&limits, &class, &pinned, &quota] {
+        cluster.must(&["apply", "--validate=false", "-f-"], &applied.to_string());
+    }
+    let file = cluster.folder().join("cluster.json");
+    let taken = run(["snapshot".as_ref(), "--kubeconfig".as_ref(), &*cluster.kubeconfig()], "");
+    fs::write(&file, taken.stdout).unwrap();
+    let check = |manifest: &Value| {
+        run(["check", "-", "--context", file.to_str().unwrap()], manifest.to_string())
+    };
+
+    for unchanged in [&pinned, &quota] {
+        let finished = check(unchanged);
+        assert_eq!(finished.status, 0, "{finished:?}");
+    }
+    quota["spec"]["max"] = json!({"memory": "1Gi"});
+    assert!(check(&quota).stdout.contains("denied[koordinator-elasticquota-validate]"));
+
+    let mut plain = pod("default", json!({}));
+    plain["spec"]["priorityClassName"] = "koord-prd".into();
+    assert!(check(&plain).stdout.contains("did you mean koord-prod?"));
 }

@@ -4,8 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use serde::Deserialize;
 use serde_json::Value;
+use tidegate_kit::spelling;
 
-use crate::schema::{Schema, compact};
+use crate::{
+    schema::{Schema, compact},
+    workloads,
+};
 
 /// The groups that Kubernetes itself serves, beside those without a dot.
 const NATIVE_GROUPS: &str = "admissionregistration apiextensions apiregistration certificates \
@@ -18,6 +22,9 @@ const NATIVE_CLUSTER_KINDS: &str = "APIService CSIDriver CSINode CertificateSign
     Namespace Node PersistentVolume PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass \
     ServiceCIDR StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding \
     ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass";
+
+/// No two kinds of a covered group are this few typing slips apart.
+const MAX_SLIPS: usize = 2;
 
 /// A kind at one version.
 #[derive(Debug, Default)]
@@ -43,6 +50,8 @@ pub enum Served {
     Known { schema: Box<Schema>, has_status_subresource: bool },
     /// Nothing, as the kind has only these other versions.
     OtherVersions(Vec<String>),
+    /// Nothing, as it is a slip for the kind with this group and name.
+    Misspelt(&'static str, &'static str),
     /// A given CRD whose schema cannot be read, for this reason.
     Unreadable(String),
     /// A CRD that was not given.
@@ -129,6 +138,10 @@ impl Catalog {
             resource: guess_plural(name),
             ..Kind::default()
         };
+        let given = self.given.get(&(group.into(), name.into()));
+        if let Some((group, name)) = meant(group, name).filter(|_| given.is_none()) {
+            return Kind { served: Served::Misspelt(group, name), ..kind };
+        }
         if is_native(group) {
             let is_listed = NATIVE_CLUSTER_KINDS.split(' ').any(|listed| listed == name);
             let schema = Box::new(compact::native(name));
@@ -136,8 +149,10 @@ impl Catalog {
             return Kind { namespaced: Some(!is_listed), served, ..kind };
         }
         let built_in = compact::definition(group, name);
-        let given = self.given.get(&(group.into(), name.into()));
-        let Some(spec) = given.or(built_in.as_ref()) else { return kind };
+        let Some(spec) = given.or(built_in.as_ref()) else {
+            let is_workload = workloads::kinds().any(|workload| workload == (group, name));
+            return Kind { namespaced: is_workload.then_some(true), ..kind };
+        };
         Kind {
             resource: text(&spec["names"]["plural"]).into(),
             namespaced: Some(spec["scope"] != "Cluster"),
@@ -146,6 +161,21 @@ impl Catalog {
             is_newer: compact::versions(group, name).is_some_and(|known| !known.contains(&version)),
             ..kind
         }
+    }
+}
+
+/// The kind that policies would judge, if this one is no other than a slip for it.
+fn meant(group: &str, name: &str) -> Option<(&'static str, &'static str)> {
+    let of_group =
+        || workloads::kinds().filter(|kind| kind.0 == group).chain(compact::kinds(group));
+    if of_group().any(|kind| kind.1 == name) {
+        None
+    } else if is_native(group) {
+        // Kubernetes' own kinds are too many and too alike to tell a slip from another kind.
+        let workload = workloads::kinds().find(|kind| kind.1.eq_ignore_ascii_case(name));
+        workload.or_else(|| compact::namesake(name))
+    } else {
+        of_group().find(|kind| spelling::slips(name, kind.1) <= MAX_SLIPS)
     }
 }
 

@@ -15,6 +15,7 @@ mod schema;
 mod syntax;
 mod verdict;
 mod workers;
+mod workloads;
 
 pub use fault::Fault;
 pub use guest::{Environment, Grants, Sandbox};

@@ -61,6 +61,9 @@ impl<'a> Request<'a> {
         let members = Members::read(text, &mut tokens, true)?;
         tokens.finish()?;
 
+        if members.get("metadata").is_some() && members.get("uid").is_none() {
+            return Err(RequestError::WrongShape("it is a manifest, which `check` takes"));
+        }
         let uid = members.get("uid").and_then(|uid| serde_json::from_str(uid).ok());
         let uid = uid.ok_or(RequestError::WrongShape("uid must be a string"))?;
         for (key, opening, problem) in [
@@ -226,6 +229,7 @@ mod tests {
             (br#"{"request":{"uid":"#, "not JSON"),
             (b"[]", "must be an object"),
             (br#"{"kind":"Pod"}"#, "uid must be a string"),
+            (br#"{"kind":"Pod","metadata":{}}"#, "it is a manifest"),
             (br#"{"uid":"1","operation":"CREATE","kind":"Pod"}"#, "kind must be an object"),
         ] {
             let error = Request::parse(bytes).unwrap_err().to_string();

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 use serde_json::Value;
@@ -29,12 +29,18 @@ pub fn read_value(path: &Path) -> anyhow::Result<Value> {
 
 /// The Kubernetes objects in files and folders, as a cluster would hold them.
 pub fn read_objects(paths: &[PathBuf]) -> anyhow::Result<Vec<Value>> {
-    let Files { sources, problems, .. } = Files::read(paths);
+    let Files { sources, problems, .. } = Files::read(paths, &[]);
     let reading = Reading::of(sources, &OneThread);
     match problems.iter().chain(&reading.problems).next() {
         Some(problem) => Err(problem.clone().into()),
         None => Ok(reading.into_objects("default")),
     }
+}
+
+/// Refuses paths of which several are `-`.
+pub fn ensure_one_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    ensure!(paths.filter(|&path| path == "-").count() <= 1, "standard input can be read only once");
+    Ok(())
 }
 
 /// How messages call a path.
@@ -57,11 +63,12 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn read(paths: &[PathBuf]) -> Self {
+    /// What is `excepted` is not looked for in folders.
+    pub fn read(paths: &[PathBuf], excepted: &[PathBuf]) -> Self {
         let (mut files, mut found) = (Self::default(), Vec::new());
         for path in paths {
             if path != "-" && path.is_dir() {
-                found.extend(files.walk(path).into_iter().map(|file| (file, true)));
+                found.extend(files.walk(path, excepted).into_iter().map(|file| (file, true)));
             } else {
                 found.push((path.clone(), false));
             }
@@ -85,7 +92,12 @@ impl Files {
         files
     }
 
-    fn walk(&mut self, folder: &Path) -> Vec<PathBuf> {
+    fn walk(&mut self, folder: &Path, excepted: &[PathBuf]) -> Vec<PathBuf> {
+        let excepted: Vec<_> = excepted.iter().flat_map(|path| path.canonicalize()).collect();
+        let is_excepted = move |path: &Path| {
+            let mut namesakes = excepted.iter().filter(|it| it.file_name() == path.file_name());
+            namesakes.any(|it| path.canonicalize().is_ok_and(|path| path == *it))
+        };
         let in_repository = (folder.canonicalize())
             .is_ok_and(|folder| folder.ancestors().any(|above| above.join(".git").exists()));
         let mut walk = WalkBuilder::new(folder);
@@ -95,8 +107,11 @@ impl Files {
             .require_git(in_repository)
             .parents(in_repository);
         // A mounted ConfigMap has each file twice more, in folders that start with two dots.
-        walk.follow_links(true).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
-            entry.file_name() != ".git" && !entry.file_name().as_encoded_bytes().starts_with(b"..")
+        walk.follow_links(true).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
+            let name = entry.file_name();
+            name != ".git"
+                && !name.as_encoded_bytes().starts_with(b"..")
+                && !is_excepted(entry.path())
         });
 
         let (mut files, mut templates) = (Vec::new(), Vec::new());

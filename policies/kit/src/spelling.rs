@@ -4,11 +4,14 @@ use serde_json::Value;
 
 /// The candidate that is the fewest typing slips away from `given`.
 pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    candidates.into_iter().min_by_key(|candidate| slips(given, candidate))
+}
+
+/// How many letters are wrong, missing, extra or swapped, whatever their case.
+pub fn slips(given: &str, right: &str) -> usize {
     // The distance is quadratic, and no right name is longer than this.
     let given: String = given.chars().take(100).map(|letter| letter.to_ascii_lowercase()).collect();
-    candidates
-        .into_iter()
-        .min_by_key(|candidate| strsim::osa_distance(&given, &candidate.to_ascii_lowercase()))
+    strsim::osa_distance(&given, &right.to_ascii_lowercase())
 }
 
 /// Says that there is no `what` called `given`, and names the nearest one that there is.

@@ -84,6 +84,18 @@ impl Case {
                 let message = format!("{group} serves {name} at {served}, but not at {version}");
                 self.refuse([finding(&["apiVersion"], message)]);
             }
+            Served::Misspelt(right_group, right_name) => {
+                let is_elsewhere = right_group != group;
+                let home = if right_group.is_empty() { "the core group" } else { right_group };
+                let api_version = text(&self.object["apiVersion"]);
+                let message = format!(
+                    "{api_version} has no kind {name}; did you mean {right_name} of {home}?"
+                );
+                self.refuse([finding(
+                    &[if is_elsewhere { "apiVersion" } else { "kind" }],
+                    message,
+                )]);
+            }
             Served::Unreadable(cause) => {
                 let message = format!("the given CRD's schema cannot be read: {cause}");
                 self.remark(Severity::Undecided, API_SERVER, [finding(&[], message)]);

@@ -3,23 +3,25 @@
 use serde_json::{Map, Value};
 
 use super::api_server::member;
-use crate::kinds::text;
+use crate::{cluster::LAST_APPLIED, kinds::text};
 
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The manifest that an object was last applied from, or null. One without a UID is itself a manifest.
+pub fn last_applied(held: &Value) -> Value {
+    let recorded = text(&held["metadata"]["annotations"][LAST_APPLIED]).parse().ok();
+    recorded.or_else(|| held["metadata"]["uid"].is_null().then(|| held.clone())).unwrap_or_default()
+}
 
 /// The stored object with the manifest's fields, and without those that the manifest no longer has.
 ///
 /// What neither this manifest nor the last one mentions, such as a permanent ID, stays.
-pub fn apply(stored: &Value, manifest: &Value, is_native: bool) -> Value {
-    let last: Value =
-        text(&stored["metadata"]["annotations"][LAST_APPLIED]).parse().unwrap_or_default();
+pub fn apply(stored: &Value, last: &Value, manifest: &Value, is_native: bool) -> Value {
     let (mut merged, mut recorded) = (stored.clone(), manifest.clone());
-    if !last.is_null()
+    if !stored["metadata"]["annotations"][LAST_APPLIED].is_null()
         && let Some(record) = member(&mut recorded, &["metadata", "annotations", LAST_APPLIED])
     {
         *record = manifest.to_string().into();
     }
-    merge(&mut merged, &last, &recorded, is_native);
+    merge(&mut merged, last, &recorded, is_native);
     // The last manifest may have come from `kubectl get`.
     for key in ["creationTimestamp", "generation", "resourceVersion", "uid"] {
         if let Some((value, Value::Object(metadata))) =
@@ -107,11 +109,11 @@ mod tests {
         });
         let manifest = json!({"spec": {"containers": [{"name": "app", "image": "b"}]}});
         assert_eq!(
-            apply(&stored, &manifest, true)["spec"],
+            apply(&stored, &last_applied(&stored), &manifest, true)["spec"],
             json!({"added": 2, "containers": [{"name": "app", "image": "b", "tty": true}, {"name": "injected"}]})
         );
         assert_eq!(
-            apply(&stored, &manifest, false)["spec"]["containers"],
+            apply(&stored, &last, &manifest, false)["spec"]["containers"],
             manifest["spec"]["containers"]
         );
     }

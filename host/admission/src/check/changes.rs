@@ -8,7 +8,6 @@ use similar::{
     udiff::UnifiedHunkHeader,
 };
 
-use super::apply::LAST_APPLIED;
 use crate::{kinds::text, syntax::to_yaml};
 
 const CONTEXT_LINES: usize = 2;
@@ -59,9 +58,8 @@ fn mask(value: &mut Value, earlier: &Value) {
                         data.iter_mut().for_each(|(name, datum)| hide(datum, &earlier[key][name]));
                     }
                     Value::Null => {}
-                    _ if holds_data
-                        || key == LAST_APPLIED && text(member).contains("\"Secret\"") =>
-                    {
+                    // Deployment tools keep the whole manifest in an annotation.
+                    _ if holds_data || text(member).contains("\"Secret\"") => {
                         hide(member, &earlier[key]);
                     }
                     _ => mask(member, &earlier[key]),

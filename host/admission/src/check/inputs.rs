@@ -14,12 +14,13 @@ use super::{
     judge::Judge,
     subject::Subject,
     view::{self, READ_BY_API_SERVER, Stored, View},
-    workloads::Template,
 };
 use crate::{
     Workers,
+    cluster::PARTIAL,
     kinds::{Catalog, Kind, Served, text},
     manifest::{Manifest, Problem, Reading, Source},
+    workloads::Template,
 };
 
 /// How often objects are mutated in view of one another. A tree of quotas needs a round for each level.
@@ -47,7 +48,12 @@ impl Inputs {
         namespace: &str,
         workers: &impl Workers,
     ) -> Self {
-        let (mut input, context) = (Reading::of(sources, workers), Reading::of(context, workers));
+        let has_context = !context.is_empty();
+        let (mut input, mut context) =
+            (Reading::of(sources, workers), Reading::of(context, workers));
+        if has_context && context.manifests.is_empty() {
+            context.notes.push("the context holds no objects".into());
+        }
         let all = context.manifests.iter().chain(&input.manifests);
         let mut catalog = Catalog::new(all.map(|manifest| &manifest.object));
         let pods =
@@ -60,8 +66,10 @@ impl Inputs {
             api_server::decode(&kind, &mut object);
             (kind, Arc::new(object))
         });
-        let by_identity: HashMap<_, _> =
-            held.iter().map(|(kind, object)| (identity(kind, object, namespace), object)).collect();
+        let by_identity: HashMap<_, _> = (held.iter())
+            .filter(|(_, object)| object["metadata"]["annotations"][PARTIAL].is_null())
+            .map(|(kind, object)| (identity(kind, object, namespace), object))
+            .collect();
 
         let mut targets = HashMap::new();
         let addressed = input.manifests.into_iter().map(|manifest| {
@@ -86,7 +94,13 @@ impl Inputs {
         let stored = presumed.chain(held).collect();
         let requests = requests(&subjects, &pods);
         Self {
-            notes: [catalog.newer_versions(), unchecked_rules(&requests)].concat(),
+            notes: [
+                input.notes,
+                context.notes,
+                catalog.newer_versions(),
+                unchecked_rules(&requests),
+            ]
+            .concat(),
             problems: [context.problems, input.problems].concat(),
             skipped: input.skipped,
             context: stored,
@@ -112,7 +126,7 @@ impl Inputs {
         let read_by = |mutating: bool| -> HashSet<&str> {
             let stages = stages.iter().filter(|stage| stage.mutating || !mutating);
             let reads = stages.flat_map(|stage| stage.reads()).map(|read| &*read.kind);
-            reads.chain(READ_BY_API_SERVER).collect()
+            reads.chain(READ_BY_API_SERVER.map(|(_, kind)| kind)).collect()
         };
         let (read_early, read_at_all) = (read_by(true), read_by(false));
         let is_early = |kind: &Kind| read_early.contains(&*kind.name);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use json_patch::Patch;
 use serde_json::Value;
 use tidegate_declaration::Operation;
+use tidegate_kit::spelling;
 
 use super::{
     API_SERVER, Decision, Options, Severity, Stage, apply,
@@ -34,9 +35,10 @@ impl Judge<'_> {
             return self.mutate(case);
         }
         if case.operation == Operation::Update {
+            let last = apply::last_applied(&case.old);
             self.complete_old(case);
             let is_native = case.target.kind.is_native();
-            case.object = apply::apply(&case.old, &case.object, is_native).into();
+            case.object = apply::apply(&case.old, &last, &case.object, is_native).into();
         }
         case.decode(if self.options.strict { Severity::Error } else { Severity::Warning });
         case.admit_pod(&self.view);
@@ -59,6 +61,14 @@ impl Judge<'_> {
             if !stage.mutating && stage.applies_to(case, &self.view) {
                 self.ask(position, case, &mut request);
             }
+        }
+        if let Some(class) = case.unknown_class(&self.view)
+            && let Some(classes) = self.view.live_priority_classes()
+        {
+            let message = spelling::unknown("PriorityClass", class, classes);
+            let absent =
+                finding(&["spec", "priorityClassName"], format!("in the context {message}"));
+            case.remark(Severity::Warning, API_SERVER, [absent]);
         }
         if case.target.kind.is_newer && case.asked.is_empty() {
             let message = "no policy knows this version, so the cluster's verdict cannot be told";

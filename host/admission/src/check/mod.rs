@@ -23,13 +23,13 @@ mod report;
 mod stage;
 mod subject;
 mod view;
-mod workloads;
 
 use std::time::Duration;
 
 pub use inputs::Inputs;
 pub use report::{API_SERVER, Change, Decision, Diagnostic, Outcome, Report, Severity, Summary};
 pub use stage::Stage;
+pub use view::READ_BY_API_SERVER;
 
 /// How a check judges, and which of a report's costlier parts are wanted.
 #[derive(Clone, Debug)]

@@ -142,7 +142,7 @@ pub struct Summary {
     pub skipped_files: usize,
     /// The gates that were taken to be on, although upstream ships them off.
     pub assumed_gates: BTreeSet<String>,
-    /// What the given CRDs ask for that could not be checked.
+    /// What else was left unchecked.
     pub notes: Vec<String>,
 }
 

@@ -10,12 +10,12 @@ use super::{
     case::{Case, Remark, Target},
     changes,
     judge::Judge,
-    workloads::Template,
 };
 use crate::{
     Path, Segment,
     kinds::text,
     manifest::{Location, Place},
+    workloads::Template,
 };
 
 /// Finding a field takes time that grows with its object, so later findings point at the object.

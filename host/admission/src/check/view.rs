@@ -13,8 +13,9 @@ use crate::{
     kinds::{Kind, text},
 };
 
-/// The kinds that the API server itself reads to admit an object.
-pub const READ_BY_API_SERVER: [&str; 3] = ["LimitRange", "Namespace", "PriorityClass"];
+/// The kinds that the API server itself reads to admit an object, each after its `apiVersion`.
+pub const READ_BY_API_SERVER: [(&str, &str); 3] =
+    [("v1", "LimitRange"), ("v1", "Namespace"), ("scheduling.k8s.io/v1", "PriorityClass")];
 
 /// The classes that Kubernetes and Koordinator install.
 const STANDARD_CLASSES: [(&str, i32); 6] = [
@@ -115,6 +116,13 @@ impl View {
     /// The class of a pod with this `priorityClassName`, which may be empty.
     pub fn priority_class(&self, name: &str) -> Option<&Value> {
         self.priority_classes.get(name).map(Arc::as_ref)
+    }
+
+    /// The names of the classes, if they were listed from a cluster, which gives its own ones a UID.
+    pub fn live_priority_classes(&self) -> Option<BTreeSet<&str>> {
+        let names = self.priority_classes.keys().map(String::as_str);
+        let is_live = self.priority_class("system-node-critical")?["metadata"]["uid"].is_string();
+        is_live.then(|| names.filter(|name| !name.is_empty()).collect())
     }
 
     pub fn limit_ranges(&self, namespace: &str) -> impl Iterator<Item = &Value> {

@@ -2,12 +2,17 @@
 
 use serde_json::Value;
 
+/// The annotation in which kubectl keeps the manifest that an object was last applied from.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The annotation of an object that a snapshot has cut down. Policies see it, but nothing updates it.
+pub const PARTIAL: &str = "tidegate-partial";
+
 /// Removes the managed fields, and the last applied configuration, which repeats the whole object.
 pub fn drop_bookkeeping(object: &mut Value) {
     let Some(Value::Object(metadata)) = object.get_mut("metadata") else { return };
     metadata.remove("managedFields");
     if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
-        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        annotations.remove(LAST_APPLIED);
     }
 }
 

@@ -7,7 +7,7 @@ mod snapshot;
 
 use std::time::Instant;
 
-pub use mask::{drop_bookkeeping, keep_fields};
+pub use mask::{LAST_APPLIED, PARTIAL, drop_bookkeeping, keep_fields};
 pub use objects::Objects;
 pub use snapshot::Snapshot;
 

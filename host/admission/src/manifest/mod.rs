@@ -35,6 +35,8 @@ pub struct Reading {
     pub problems: Vec<Problem>,
     /// How many files that were found in folders hold something else.
     pub skipped: usize,
+    /// The templates that were passed over in files that have manifests too.
+    pub notes: Vec<String>,
 }
 
 enum Found {
@@ -75,9 +77,7 @@ impl Reading {
     }
 
     fn add_file(&mut self, found: Vec<Found>, in_folder: bool) {
-        if in_folder
-            && (found.iter().all(|it| matches!(it, Found::Foreign(_)))
-                || found.iter().any(|it| matches!(it, Found::Template(_))))
+        if in_folder && found.iter().all(|it| matches!(it, Found::Foreign(_) | Found::Template(_)))
         {
             self.skipped += 1;
             return;
@@ -85,6 +85,9 @@ impl Reading {
         for found in found {
             match found {
                 Found::Manifest(manifest) => self.manifests.push(manifest),
+                Found::Template(problem) if in_folder => {
+                    self.notes.push(format!("skipped {problem}"))
+                }
                 Found::Broken(problem) | Found::Foreign(problem) | Found::Template(problem) => {
                     self.problems.push(problem);
                 }
@@ -156,10 +159,10 @@ fn unreadable(source: &Source, error: SyntaxError, part: Range<usize>) -> Found 
                 && text[offset + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
         })
     };
-    // Braces elsewhere may be text in a manifest, such as an alert's.
-    let offset = text.floor_char_boundary(error.offset - part.start);
-    let line_end = text[offset..].find('\n').map_or(text.len(), |length| offset + length);
-    let is_template = text[..line_end].lines().rev().take(2).any(|line| line.contains("{{"));
+    // Braces may be text in a manifest, such as an alert's. Then its mistake stays without them.
+    let is_template = text.contains("{{")
+        && !syntax::parse(&without_actions(text), 0..text.len())
+            .is_err_and(|again| part.start + again.offset == error.offset);
 
     let problem = source.syntax_problem(error, part);
     if is_template {
@@ -169,4 +172,15 @@ fn unreadable(source: &Source, error: SyntaxError, part: Range<usize>) -> Found 
     } else {
         Found::Broken(problem)
     }
+}
+
+/// A text with spaces in the place of each `{{ … }}`.
+fn without_actions(text: &str) -> String {
+    let (mut blanked, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, action)) = rest.split_once("{{") {
+        let after = action.split_once("}}").map_or("", |(_, after)| after);
+        blanked.extend([before, &" ".repeat(rest.len() - before.len() - after.len())]);
+        rest = after;
+    }
+    blanked + rest
 }

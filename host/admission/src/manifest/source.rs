@@ -25,6 +25,7 @@ pub struct Source {
     pub(crate) text: String,
     pub(crate) in_folder: bool,
     positions: OnceLock<Vec<(usize, usize)>>,
+    has_secret: OnceLock<bool>,
 }
 
 /// A stretch of a source. Lines and columns count from 1, columns in code points.
@@ -92,7 +93,13 @@ impl Source {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Ok(Self { name: name.into(), text, in_folder: false, positions: OnceLock::new() })
+        Ok(Self {
+            name: name.into(),
+            text,
+            in_folder: false,
+            positions: OnceLock::new(),
+            has_secret: OnceLock::new(),
+        })
     }
 
     /// A source in UTF-8, or in UTF-16 with a byte order mark.
@@ -155,14 +162,13 @@ impl Source {
         Problem { file: Arc::clone(&self.name), location, message: message.into() }
     }
 
-    /// A range as it is, or an empty one if it names a Secret. This works on broken text too.
+    /// A range as it is, or an empty one if it may be of a Secret. This works on broken text too.
     pub(crate) fn quotable(&self, range: Range<usize>) -> Range<usize> {
         let text = &self.text[range.clone()];
-        let names_secret = text.match_indices("Secret").any(|(offset, word)| {
-            !text[..offset].ends_with(char::is_alphanumeric)
-                && !text[offset + word.len()..].starts_with(char::is_lowercase)
-        });
-        if names_secret { 0..0 } else { range }
+        // A stray line of dashes cuts a Secret's tail off from its kind.
+        let is_tail =
+            !text.contains("kind") && *self.has_secret.get_or_init(|| names_secret(&self.text));
+        if is_tail || names_secret(text) { 0..0 } else { range }
     }
 
     /// Locates a range within one line. The excerpt shows no other object than the `quotable` one.
@@ -200,6 +206,13 @@ impl Source {
         });
         advance(positions[offset / STRIDE], &bytes[offset - offset % STRIDE..offset])
     }
+}
+
+fn names_secret(text: &str) -> bool {
+    text.match_indices("Secret").any(|(offset, word)| {
+        !text[..offset].ends_with(char::is_alphanumeric)
+            && !text[offset + word.len()..].starts_with(char::is_lowercase)
+    })
 }
 
 fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {

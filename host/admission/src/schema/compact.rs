@@ -58,6 +58,19 @@ pub fn versions(group: &str, kind: &str) -> Option<Vec<&'static str>> {
     Some(find(group, kind)?.1["versions"].as_object()?.keys().map(String::as_str).collect())
 }
 
+/// The covered kinds of a group, each after that group.
+pub fn kinds(group: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    GROUPS.iter().filter(move |file| file.group == group).flat_map(File::kinds)
+}
+
+/// The group and name of the covered kind that has this name.
+pub fn namesake(name: &str) -> Option<(&'static str, &'static str)> {
+    // Most kinds are none, which shows without parsing.
+    let heading = format!("\n  {name}:\n");
+    let files = GROUPS.iter().filter(|file| file.text.contains(&heading));
+    files.flat_map(File::kinds).find(|kind| kind.1 == name)
+}
+
 /// As much of the schema of one of Kubernetes' own kinds as bears on admission.
 pub fn native(kind: &str) -> Schema {
     KUBERNETES.parsed()["kinds"].get(kind).map_or_else(Schema::anything, native_schema)
@@ -84,6 +97,11 @@ impl File {
             let source = Source::new(self.group, self.text.into());
             source.and_then(|source| source.value()).expect("the built-in schemas are YAML")
         })
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = (&str, &str)> {
+        let kinds = self.parsed()["kinds"].as_object().into_iter().flat_map(Map::keys);
+        kinds.map(|name| (self.group, name.as_str()))
     }
 
     /// The OpenAPI form of a type.

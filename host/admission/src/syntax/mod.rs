@@ -104,6 +104,11 @@ pub(crate) mod tests {
     }
 
     #[test]
+    fn a_lone_dash_in_flow_style_is_a_string() {
+        assert_eq!(read("{a: [-, -f, -], d: -}"), json!({"a": ["-", "-f", "-"], "d": "-"}));
+    }
+
+    #[test]
     fn json_may_follow_json() {
         let text = "{\"a\": 1.0}\n{\"a\":\t\"\\ud83d\\ude00\"}";
         let values: Vec<_> =

@@ -15,13 +15,35 @@ const MAX_ALIAS_BYTES: usize = 16 << 20;
 /// What a value counts for beside its text, so that empty ones are not free.
 const VALUE_BYTES: usize = 8;
 
+/// How many lone dashes a document may have in flow style. Each costs another pass.
+const MAX_DASHES: usize = 64;
+
 /// Reads a text that starts `base` bytes into its source.
+///
+/// kubectl reads the last dash of `[apply, -f, -]` as a string, which YAML 1.2 forbids. So the
+/// parser is shown a letter there.
 pub fn parse(text: &str, base: usize) -> Result<Vec<Document>, SyntaxError> {
+    let (mut shown, mut dashes) = (Cow::from(text), Vec::new());
+    loop {
+        let result = read(&shown, base, &dashes);
+        let Err(SyntaxError { offset, .. }) = result else { return result };
+        let at = offset - base;
+        let is_dash = matches!(shown.as_bytes().get(at..), Some([b'-', b',' | b']' | b'}', ..]));
+        if !is_dash || dashes.len() == MAX_DASHES {
+            return result;
+        }
+        shown.to_mut().replace_range(at..=at, "d");
+        dashes.push(offset);
+    }
+}
+
+fn read(text: &str, base: usize, dashes: &[usize]) -> Result<Vec<Document>, SyntaxError> {
     let mut options = granit_parser::Options::default();
     options.set_emit_comments(false);
     let mut reader = Reader {
         events: Parser::new_from_str_with_options(text, options),
         base,
+        dashes,
         end: base,
         spans: Spans::default(),
         anchors: BTreeMap::new(),
@@ -46,6 +68,8 @@ type Token<'a> = (Event<'a>, Range<usize>);
 struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
     base: usize,
+    /// Where a letter stands for a dash.
+    dashes: &'a [usize],
     /// Where the last thing that was written ends. The events that end a block stand after it.
     end: usize,
     spans: Spans,
@@ -146,6 +170,9 @@ impl<'a> Reader<'a> {
             self.end = at.end;
         }
         match event {
+            Event::Scalar(text, ..) if self.dashes.contains(&at.start) => {
+                Ok(text.replacen('d', "-", 1).into())
+            }
             Event::Scalar(text, style, _, tag) => resolve(text, style, tag.as_deref())
                 .map_err(|message| SyntaxError::new(at.start, message)),
             Event::Alias(anchor) => self.expand(anchor, at.start, depth),

@@ -26,7 +26,10 @@ use tidegate_admission::{
 use tidegate_kit::names::DNS_LABEL;
 
 use self::{entries::printable, policies::Selection, threads::Threads};
-use crate::{TROUBLE, input::Files};
+use crate::{
+    TROUBLE,
+    input::{self, Files},
+};
 
 /// Give the verdict that a cluster would give on manifests, without a cluster
 ///
@@ -79,8 +82,7 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let from_stdin = self.paths.iter().chain(&self.context).filter(|&path| path == "-");
-        ensure!(from_stdin.count() <= 1, "standard input can be read only once");
+        input::ensure_one_stdin(self.paths.iter().chain(&self.context))?;
         let (stages, notes) = self.policies.load(rayon::current_num_threads())?;
         let mut report = self.check(&stages)?;
         report.summary.notes.extend(notes);
@@ -104,7 +106,8 @@ impl Args {
     }
 
     fn check(&self, stages: &[Stage]) -> anyhow::Result<Report> {
-        let (files, context) = (Files::read(&self.paths), Files::read(&self.context));
+        let (files, context) =
+            (Files::read(&self.paths, &self.context), Files::read(&self.context, &[]));
         let inputs =
             Inputs::read(files.sources, context.sources, &self.namespace, &Threads("Reading"));
 

@@ -44,6 +44,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        input::ensure_one_stdin(
+            self.context.iter().chain(&self.settings_path).chain([&self.request_path]),
+        )?;
         let module = self
             .source
             .loader(Options { instances: 1, optimise: false, ..Options::default() })?

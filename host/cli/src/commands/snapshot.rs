@@ -17,8 +17,8 @@ use crate::policy_source::{self, PolicySource};
 
 /// Print what policies need of a live cluster, as a file for --context
 ///
-/// That is the CRDs of the kinds that they judge or read, the objects that they read with only the
-/// fields that they declare, and the cluster's Namespaces and PriorityClasses. Secrets are left out.
+/// That is the CRDs of the kinds that they judge or read, the objects that they read, and the
+/// cluster's LimitRanges, Namespaces and PriorityClasses. Secrets are left out.
 #[derive(clap::Args)]
 pub struct Args {
     /// A built-in policy; may be repeated [default: all]

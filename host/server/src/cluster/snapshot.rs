@@ -1,43 +1,58 @@
 //! Copies out of a cluster what policies need of it.
 
 use serde_json::Value;
-use tidegate_admission::{Policy, cluster::drop_bookkeeping};
+use tidegate_admission::{
+    Policy,
+    check::READ_BY_API_SERVER,
+    cluster::{PARTIAL, drop_bookkeeping},
+};
 use tidegate_declaration::Operation;
 
 use super::{Connection, Scope, api::Collection};
 
 /// The CRDs of the kinds that policies judge or read, and then the objects that they read.
 ///
-/// Secrets are left out, whoever reads them.
+/// Custom resources are whole, so that manifests can update them. Pods and the like have only the
+/// fields that policies declare. Secrets are left out, whoever reads them.
 pub fn snapshot(connection: &Connection, policies: &[Policy]) -> anyhow::Result<Vec<Value>> {
     let mut scopes: Vec<_> = policies.iter().flat_map(Scope::granted).collect();
-    // The API server reads these before any policy runs, for namespace selectors and pods' priorities.
-    scopes.push(Scope { fields: vec!["metadata".into()], ..Scope::whole("v1", "Namespace") });
-    scopes.push(Scope::whole("scheduling.k8s.io/v1", "PriorityClass"));
+    scopes.extend(READ_BY_API_SERVER.map(|(api_version, kind)| Scope::whole(api_version, kind)));
     scopes.retain(|scope| scope.kind != "Secret");
     let scopes = Scope::merge(scopes);
 
-    let mut objects = Vec::new();
-    let mut copy = |scope: &Scope, is_wanted: &dyn Fn(&Value) -> bool| {
+    let list = |scope: &Scope| {
         connection.runtime.block_on(async {
+            let mut objects = Vec::new();
             if let Some(collection) = Collection::discover(&connection.client, scope).await? {
-                collection
-                    .list(|mut object| {
-                        drop_bookkeeping(&mut object);
-                        objects.extend(is_wanted(&object).then_some(object));
-                    })
-                    .await?;
+                collection.list(|object| objects.push(tidy(object, scope))).await?;
             }
-            anyhow::Ok(())
+            anyhow::Ok(objects)
         })
     };
-    let definitions = Scope {
+    let mut objects = list(&Scope {
         fields: vec!["spec".into()],
         ..Scope::whole("apiextensions.k8s.io/v1", "CustomResourceDefinition")
-    };
-    copy(&definitions, &|definition| is_concerned(&definition["spec"], policies, &scopes))?;
-    scopes.iter().try_for_each(|scope| copy(scope, &|_| true))?;
+    })?;
+    objects.retain(|definition| is_concerned(&definition["spec"], policies, &scopes));
+    let custom: Vec<_> = objects.iter().map(|it| it["spec"]["names"]["kind"].clone()).collect();
+    for mut scope in scopes {
+        if custom.iter().any(|kind| *kind == scope.kind) {
+            scope.fields.clear();
+        }
+        objects.extend(list(&scope)?);
+    }
     Ok(objects)
+}
+
+/// A whole object keeps its last applied configuration, from which `check` works out an update.
+fn tidy(mut object: Value, scope: &Scope) -> Value {
+    if !scope.fields.is_empty() {
+        drop_bookkeeping(&mut object);
+        object["metadata"]["annotations"][PARTIAL] = "true".into();
+    } else if let Some(metadata) = object["metadata"].as_object_mut() {
+        metadata.remove("managedFields");
+    }
+    object
 }
 
 /// Whether the kind that a CRD's `spec` defines is read, or judged when it is applied.

@@ -71,7 +71,8 @@ mod tests {
     #[test]
     fn what_upstream_reads_loosely_is_admitted() {
         let job = json!({"kind": "Job", "spec": {"ttlSecondsAfterFinished": 3_000_000_000_u32}});
-        let manifests = json!([{"kind": "A", "apiVersion": 1}, {"kind": "B", "metadata": "b"}, job]);
+        let manifests =
+            json!([{"kind": "A", "apiVersion": 1}, {"kind": "B", "metadata": "b"}, job]);
         let outcome = work(&manifests).run();
         let changed = &outcome.changed().unwrap()["spec"]["workload"]["manifests"];
         assert_eq!((&changed[1], &changed[2]["spec"]), (&manifests[1], &json!({})));

@@ -21,8 +21,7 @@ pub fn check_name_is_free(quota: Quota<'_>, quotas: Quotas<'_>, verdict: &mut Ve
 fn is_itself(quota: Quota<'_>, found: Quota<'_>) -> bool {
     let [uid, found_uid] = [quota.0, found.0].map(|object| object.at("metadata").at("uid").str());
     let is_new_namesake = found.0.is_stored() && !quota.0.is_stored();
-    quota.0.namespace() == found.0.namespace()
-        && uid == found_uid && !is_new_namesake
+    quota.0.namespace() == found.0.namespace() && uid == found_uid && !is_new_namesake
 }
 
 pub fn check_namespaces_are_free(quota: Quota<'_>, quotas: Quotas<'_>, verdict: &mut Verdict<'_>) {

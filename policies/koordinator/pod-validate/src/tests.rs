@@ -118,7 +118,8 @@ fn an_audited_pod_is_not_counted_against_itself() {
     let admits = |user: &str, version: &str, used: &str| {
         let mut pod = pod(&json!({}), &json!({"cpu": "3"}));
         pod["metadata"]["resourceVersion"] = version.into();
-        let trial = with_gate("EnableQuotaAdmission", pod).with("userInfo", json!({"username": user}));
+        let trial =
+            with_gate("EnableQuotaAdmission", pod).with("userInfo", json!({"username": user}));
         trial.cluster([quota(used)]).run().denial().is_none()
     };
     assert!(admits("", "4711", "4"));

@@ -53,7 +53,9 @@ pub fn merge(target: &mut Members, patch: &Members, schema: Schema) -> Result<()
 
 /// Other keys may start with `$` too, as in a volume's attributes.
 fn is_directive(key: &str) -> bool {
-    matches!(key, DIRECTIVE | RETAIN_KEYS) || key.starts_with(SET_ORDER) || key.starts_with(DELETE_ITEMS)
+    matches!(key, DIRECTIVE | RETAIN_KEYS)
+        || key.starts_with(SET_ORDER)
+        || key.starts_with(DELETE_ITEMS)
 }
 
 enum Directive {

@@ -61,6 +61,11 @@ const TEMPLATES: [(&str, &str, &str, &str, &str); 17] = [
     ),
 ];
 
+/// The group and kind of pods, and of each workload.
+pub fn kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TEMPLATES.into_iter().map(|(group, name, ..)| (group, name)).chain([("", "Pod")])
+}
+
 /// Where a workload has its pod template.
 #[derive(Clone, Copy)]
 pub struct Template {
