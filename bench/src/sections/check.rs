@@ -70,6 +70,14 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
 struct AllCores;
 
 impl Workers for AllCores {
+    fn batches<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(Vec<T>) -> Vec<U> + Send + Sync,
+    ) -> Vec<U> {
+        items.into_par_iter().chunks(256).flat_map_iter(work).collect()
+    }
+
     fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
         items.into_par_iter().map(work).collect()
     }

@@ -2,15 +2,28 @@
 
 /// Runs work, on as many threads as it likes.
 pub trait Workers {
+    /// Does the work for batches of any size, and joins their results in the order of the items.
+    fn batches<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(Vec<T>) -> Vec<U> + Send + Sync,
+    ) -> Vec<U>;
+
     /// Does the work for every item. The results are in the order of the items.
-    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U>;
+    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+        self.batches(items, |batch| batch.into_iter().map(&work).collect())
+    }
 }
 
 /// Does everything on the calling thread.
 pub struct OneThread;
 
 impl Workers for OneThread {
-    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
-        items.into_iter().map(work).collect()
+    fn batches<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(Vec<T>) -> Vec<U> + Send + Sync,
+    ) -> Vec<U> {
+        work(items)
     }
 }

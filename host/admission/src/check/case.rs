@@ -89,6 +89,8 @@ pub struct Case {
     pub steps: Vec<Step>,
     /// The policies that were asked, by their position in the pipeline.
     pub asked: Vec<usize>,
+    /// Whether it has been through all that comes before the validating policies.
+    pub is_prepared: bool,
     /// What to take for the value of a PriorityClass that was not given.
     pub assumed_priority: i64,
     /// A digest of what tells it from other requests.
@@ -115,6 +117,7 @@ impl Case {
             remarks: Vec::new(),
             steps: Vec::new(),
             asked: Vec::new(),
+            is_prepared: false,
             assumed_priority: 0,
         }
     }

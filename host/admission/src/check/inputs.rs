@@ -12,7 +12,7 @@ use super::{
     Decision, Options, Report, Stage, api_server,
     case::{Case, Target},
     judge::Judge,
-    subject::Subject,
+    subject::{Subject, conclude},
     view::{self, READ_BY_API_SERVER, Stored, View},
 };
 use crate::{
@@ -161,7 +161,7 @@ impl Inputs {
         prepare(&mut subjects, is_due, &early_judge, workers);
 
         let judge = judge(&subjects, &is_read, &early_judge.view);
-        let results = workers.map(subjects, |subject| subject.conclude(&judge, &pods));
+        let results = workers.batches(subjects, |batch| conclude(batch, &judge, &pods));
         Report::new(results, problems, skipped, notes, &stages)
     }
 }
@@ -174,16 +174,19 @@ fn prepare(
     workers: &impl Workers,
 ) -> bool {
     let due = subjects.iter_mut().filter(|it| !it.start.target.is_review && is_due(it));
-    let changed = workers.map(due.collect(), |subject| {
-        let mut case = subject.start.clone();
-        judge.prepare(&mut case);
-        let earlier = subject.prepared.as_ref();
-        let is_same =
-            earlier.is_some_and(|it| it.object == case.object && it.remarks == case.remarks);
-        if !is_same {
-            subject.prepared = Some(case);
-        }
-        !is_same
+    let changed = workers.batches(due.collect(), |batch| {
+        let mut cases: Vec<_> = batch.iter().map(|subject| subject.start.clone()).collect();
+        judge.prepare(&mut cases);
+        let renew = |(subject, case): (&mut Subject, Case)| {
+            let earlier = subject.prepared.as_ref();
+            let is_same =
+                earlier.is_some_and(|it| it.object == case.object && it.remarks == case.remarks);
+            if !is_same {
+                subject.prepared = Some(case);
+            }
+            !is_same
+        };
+        batch.into_iter().zip(cases).map(renew).collect()
     });
     changed.contains(&true)
 }

@@ -1,24 +1,20 @@
 //! The API server's order: defaults, built-in admission, mutating policies, schema, validating policies.
 
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use json_patch::Patch;
 use serde_json::Value;
 use tidegate_declaration::Operation;
-use tidegate_kit::spelling;
 
 use super::{
-    API_SERVER, Decision, Options, Severity, Stage, apply,
-    case::{Case, Remark, Step, finding},
+    API_SERVER, Options, Severity, Stage, apply,
+    case::{Case, Step, finding},
     view::{Lookout, View},
 };
-use crate::{Environment, Fault, Finding, Request, RequestError, Verdict};
+use crate::{Environment, Fault, Request, RequestError, Verdict};
 
 /// The largest object that the API server takes.
 const MAX_OBJECT_BYTES: usize = 3 << 20;
-/// A value from each range of priorities that Koordinator tells apart from zero.
-const PRIORITY_BANDS: [i64; 4] = [3000, 5000, 7000, 9000];
-const QOS_LABEL: &str = "koordinator.sh/qosClass";
 
 /// The policies, and the cluster that they see.
 pub struct Judge<'a> {
@@ -29,11 +25,47 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// Everything before the validating policies.
-    pub fn prepare(&self, case: &mut Case) {
-        if case.target.is_review {
-            return self.mutate(case);
+    /// The whole way, or the rest of it for the cases that are [prepared](Self::prepare).
+    pub fn decide(&self, cases: &mut [Case]) {
+        let starts: Vec<_> =
+            cases.iter().map(|case| self.lacks_priority(case).then(|| case.clone())).collect();
+        self.prepare(cases);
+        self.validate(cases);
+        for (case, start) in cases.iter_mut().zip(starts) {
+            self.weigh_unknown_class(case, start);
         }
+    }
+
+    /// Everything before the validating policies.
+    pub fn prepare(&self, cases: &mut [Case]) {
+        let mut due: Vec<_> = cases.iter_mut().filter(|case| !case.is_prepared).collect();
+        for case in due.iter_mut().filter(|case| !case.target.is_review) {
+            self.receive(case);
+        }
+        self.consult(true, &mut due);
+        for case in due {
+            case.is_prepared = true;
+            if !case.target.is_review && case.goes_on() && !case.steps.is_empty() {
+                case.admit_pod(&self.view);
+            }
+            if !case.target.is_review && case.goes_on() {
+                case.settle(self.options.seed);
+            }
+        }
+    }
+
+    /// The validating policies.
+    pub fn validate(&self, cases: &mut [Case]) {
+        let mut due: Vec<_> = cases.iter_mut().filter(|case| case.goes_on()).collect();
+        self.consult(false, &mut due);
+        for case in due.into_iter().filter(|it| it.target.kind.is_newer && it.asked.is_empty()) {
+            let message = "no policy knows this version, so the cluster's verdict cannot be told";
+            case.remark(Severity::Undecided, API_SERVER, [finding(&["apiVersion"], message)]);
+        }
+    }
+
+    /// Everything before the mutating policies.
+    fn receive(&self, case: &mut Case) {
         if case.operation == Operation::Update {
             let last = apply::last_applied(&case.old);
             self.complete_old(case);
@@ -42,81 +74,6 @@ impl Judge<'_> {
         }
         case.decode(if self.options.strict { Severity::Error } else { Severity::Warning });
         case.admit_pod(&self.view);
-        self.mutate(case);
-        if case.goes_on() && !case.steps.is_empty() {
-            case.admit_pod(&self.view);
-        }
-        if case.goes_on() {
-            case.settle(self.options.seed);
-        }
-    }
-
-    /// The validating policies, for a case that is [prepared](Self::prepare).
-    pub fn validate(&self, case: &mut Case) {
-        if !case.goes_on() {
-            return;
-        }
-        let mut request = None;
-        for (position, stage) in self.stages.iter().enumerate() {
-            if !stage.mutating && stage.applies_to(case, &self.view) {
-                self.ask(position, case, &mut request);
-            }
-        }
-        if let Some(class) = case.unknown_class(&self.view)
-            && let Some(classes) = self.view.live_priority_classes()
-        {
-            let message = spelling::unknown("PriorityClass", class, classes);
-            let absent =
-                finding(&["spec", "priorityClassName"], format!("in the context {message}"));
-            case.remark(Severity::Warning, API_SERVER, [absent]);
-        }
-        if case.target.kind.is_newer && case.asked.is_empty() {
-            let message = "no policy knows this version, so the cluster's verdict cannot be told";
-            case.remark(Severity::Undecided, API_SERVER, [finding(&["apiVersion"], message)]);
-        }
-    }
-
-    /// The whole way. A pod of an unknown PriorityClass is tried with every value that can matter.
-    pub fn decide(&self, mut case: Case) -> Case {
-        let is_open =
-            case.unknown_class(&self.view).is_some() && case.object["spec"]["priority"].is_null();
-        let start = is_open.then(|| case.clone());
-        let run = |case: &mut Case| {
-            self.prepare(case);
-            self.validate(case);
-        };
-        run(&mut case);
-        let (Some(start), Some(class)) = (start, case.unknown_class(&self.view)) else {
-            return case;
-        };
-        let has_qos = case.object["metadata"]["labels"].get(QOS_LABEL).is_some();
-        if case.asked.is_empty() || !has_qos && case.steps.is_empty() && case.goes_on() {
-            return case;
-        }
-
-        let missing = format!("PriorityClass {}", Value::from(class));
-        let trials = PRIORITY_BANDS.map(|assumed_priority| {
-            let mut trial = start.clone();
-            trial.assumed_priority = assumed_priority;
-            run(&mut trial);
-            trial
-        });
-        let is_certain =
-            |remark: &Remark| trials.iter().all(|trial| trial.remarks.contains(remark));
-        let is_same = trials.iter().all(|trial| trial.decision() == case.decision());
-        let is_denied = case.decision() == Decision::Denied;
-        let has_certain_error =
-            case.remarks.iter().any(|it| it.severity == Severity::Error && is_certain(it));
-        if has_certain_error || !is_same {
-            case.remarks.retain(is_certain);
-        }
-        if !is_same || has_qos && !is_denied {
-            let message =
-                format!("the verdict hangs on the value of {missing}, which was not given");
-            let open = finding(&["spec", "priorityClassName"], message);
-            case.refuse([Finding { missing: Some(missing), ..open }]);
-        }
-        case
     }
 
     /// An object without a UID has never been stored, so it lacks what its creation would have added.
@@ -125,27 +82,30 @@ impl Judge<'_> {
             let target = Arc::clone(&case.target);
             let mut creation =
                 Case::create(target, Value::clone(&case.old), case.namespace.clone());
-            self.prepare(&mut creation);
+            self.prepare(slice::from_mut(&mut creation));
             apply::add_missing(Arc::make_mut(&mut case.old), &creation.object);
         }
     }
 
-    fn mutate(&self, case: &mut Case) {
-        let mut request = None;
-        for (position, stage) in self.stages.iter().enumerate() {
-            if stage.mutating
-                && stage.applies_to(case, &self.view)
-                && case.goes_on()
-                && let Some(patch) = self.ask(position, case, &mut request)
-            {
-                request = None;
-                if let Err(cause) = self.change(case, &stage.name, &patch) {
-                    let fault = Fault::InvalidAnswer(format!("its patch does not apply: {cause}"));
-                    case.remark(
-                        Severity::Undecided,
-                        &stage.name,
-                        [finding(&[], fault.to_string())],
-                    );
+    /// Asks the mutating or the validating policies. A refusal stops only the former.
+    ///
+    /// Each policy takes all the cases in a row, since its code is then in the processor's caches.
+    fn consult(&self, mutating: bool, cases: &mut [&mut Case]) {
+        let mut requests = vec![None; cases.len()];
+        let stages = self.stages.iter().enumerate();
+        for (position, stage) in stages.filter(|(_, stage)| stage.mutating == mutating) {
+            for (case, request) in cases.iter_mut().zip(&mut requests) {
+                if stage.applies_to(case, &self.view)
+                    && (!mutating || case.goes_on())
+                    && let Some(patch) = self.ask(position, case, request).filter(|_| mutating)
+                {
+                    *request = None;
+                    if let Err(cause) = self.change(case, &stage.name, &patch) {
+                        let fault =
+                            Fault::InvalidAnswer(format!("its patch does not apply: {cause}"));
+                        let finding = finding(&[], fault.to_string());
+                        case.remark(Severity::Undecided, &stage.name, [finding]);
+                    }
                 }
             }
         }

@@ -22,6 +22,7 @@ mod pods;
 mod report;
 mod stage;
 mod subject;
+mod unknown_class;
 mod view;
 
 use std::time::Duration;

@@ -72,9 +72,8 @@ impl Case {
 
     /// The PriorityClass that a new pod names, if nothing says what its value is.
     pub(super) fn unknown_class(&self, view: &View) -> Option<&str> {
-        let class = text(&self.object["spec"]["priorityClassName"]);
-        (self.is_new_pod() && !class.is_empty() && view.priority_class(class).is_none())
-            .then_some(class)
+        let class = self.is_new_pod().then(|| text(&self.object["spec"]["priorityClassName"]));
+        class.filter(|class| !class.is_empty() && view.priority_class(class).is_none())
     }
 
     fn is_new_pod(&self) -> bool {

@@ -30,30 +30,58 @@ pub struct Subject {
     pub template: Option<Template>,
 }
 
+/// What a subject's result needs, beside its cases.
+struct Origin {
+    place: Place,
+    template: Option<Template>,
+    /// The manifest, if a patch for it may be needed.
+    written: Option<Arc<Value>>,
+    namespace: Option<String>,
+    name: String,
+}
+
+/// Judges subjects, and the pods of their templates. `pods` is where those are sent.
+pub fn conclude(subjects: Vec<Subject>, judge: &Judge<'_>, pods: &Arc<Target>) -> Vec<Outcome> {
+    let (origins, mut cases): (Vec<_>, Vec<_>) =
+        subjects.into_iter().map(|subject| subject.open(judge)).unzip();
+    judge.decide(&mut cases);
+
+    let template = |origin: &Origin, own: &Case| origin.template.filter(|_| own.goes_on());
+    let first_pods = origins.iter().zip(&cases).filter_map(|(origin, own)| {
+        let pod = template(origin, own)?.pod(&own.object, &own.namespace, &own.name);
+        Some(Case::create(Arc::clone(pods), pod, own.namespace.clone()))
+    });
+    let mut first_pods: Vec<_> = first_pods.collect();
+    judge.decide(&mut first_pods);
+
+    let mut first_pods = first_pods.into_iter();
+    let results = origins.into_iter().zip(cases).map(|(origin, own)| {
+        let pod = template(&origin, &own).and_then(|template| Some((template, first_pods.next()?)));
+        origin.outcome(&own, pod.as_ref(), judge)
+    });
+    results.collect()
+}
+
 impl Subject {
-    /// Judges it, and the pod of its template. `pods` is where that one is sent.
-    pub fn conclude(self, judge: &Judge<'_>, pods: &Arc<Target>) -> Outcome {
+    fn open(self, judge: &Judge<'_>) -> (Origin, Case) {
         let Self { place, start, prepared, template } = self;
         let may_change =
             |case| judge.stages.iter().any(|stage| stage.mutating && stage.covers(case));
         let written =
             (judge.options.patches && may_change(&start)).then(|| Arc::clone(&start.object));
         let (namespace, name) = identity(&start);
+        // A pod of an unknown class is tried from the start with several priorities.
+        let case = prepared.filter(|case| case.unknown_class(&judge.view).is_none());
+        (Origin { place, template, written, namespace, name }, case.unwrap_or(start))
+    }
+}
 
-        let own = match prepared {
-            Some(mut case) if case.unknown_class(&judge.view).is_none() => {
-                judge.validate(&mut case);
-                case
-            }
-            _ => judge.decide(start),
-        };
-        let pod = template.filter(|_| own.goes_on()).map(|template| {
-            let pod = template.pod(&own.object, &own.namespace, &own.name);
-            (template, judge.decide(Case::create(Arc::clone(pods), pod, own.namespace.clone())))
-        });
-        let cases = || std::iter::once(&own).chain(pod.iter().map(|(_, pod)| pod));
+impl Origin {
+    fn outcome(self, own: &Case, pod: Option<&(Template, Case)>, judge: &Judge<'_>) -> Outcome {
+        let Self { place, template, written, namespace, name } = self;
+        let cases = || std::iter::once(own).chain(pod.iter().map(|(_, pod)| pod));
 
-        let mut findings = diagnostics(&place, &own, &Path::default());
+        let mut findings = diagnostics(&place, own, &Path::default());
         findings.extend(
             pod.iter().flat_map(|(template, pod)| diagnostics(&place, pod, &template.path())),
         );
@@ -79,7 +107,7 @@ impl Subject {
             verdict,
             findings,
             patch: if is_admitted && judge.options.patches {
-                patch(manifest, &own, pod.as_ref())
+                patch(manifest, own, pod)
             } else {
                 Patch::default()
             },

@@ -1,7 +1,7 @@
 //! Removes from a manifest what belongs to the cluster that it was read from.
 
 use serde_json::Value;
-use tidegate_kit::{Field, Shape, Verdict};
+use tidegate_kit::{Field, Verdict};
 
 const SERVER_METADATA: [&str; 10] = [
     "creationTimestamp",

@@ -2,30 +2,47 @@
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use tidegate_admission::{OneThread, Workers};
+use tidegate_admission::Workers;
 
 /// Fewer items are done before threads would have started.
 const MIN_SHARED: usize = 16;
 /// Fewer items are done before a bar could be read.
 const MIN_SHOWN: usize = 2000;
+/// Enough that threads finish together.
+const BATCHES_PER_THREAD: usize = 8;
+/// Few enough that a batch's objects stay in the processor's cache.
+const MAX_BATCH: usize = 256;
 
 /// Rayon's threads, with what the progress bar calls their work.
 pub struct Threads(pub &'static str);
 
 impl Workers for Threads {
-    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    fn batches<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(Vec<T>) -> Vec<U> + Send + Sync,
+    ) -> Vec<U> {
         if items.len() < MIN_SHARED {
-            return OneThread.map(items, work);
+            return work(items);
         }
-        let bar = ProgressBar::new(items.len() as u64).with_prefix(self.0);
-        if items.len() < MIN_SHOWN || bar.is_hidden() {
-            return items.into_par_iter().map(work).collect();
-        }
+        let bar =
+            if items.len() < MIN_SHOWN { ProgressBar::hidden() } else { self.bar(items.len()) };
+        let size = items.len().div_ceil(BATCHES_PER_THREAD * rayon::current_num_threads());
+        let batches = items.into_par_iter().chunks(size.min(MAX_BATCH)).with_max_len(1);
+        let results: Vec<_> =
+            batches.map(work).inspect(|done| bar.inc(done.len() as u64)).collect();
+        bar.finish_and_clear();
+        let mut joined = Vec::with_capacity(results.iter().map(Vec::len).sum());
+        results.into_iter().for_each(|batch| joined.extend(batch));
+        joined
+    }
+}
+
+impl Threads {
+    fn bar(&self, items: usize) -> ProgressBar {
         let style =
             ProgressStyle::with_template("{prefix:.bold} {wide_bar} {human_pos}/{human_len}");
-        bar.set_style(style.expect("the template is valid"));
-        let results = items.into_par_iter().map(work).inspect(|_| bar.inc(1)).collect();
-        bar.finish_and_clear();
-        results
+        let bar = ProgressBar::new(items as u64).with_prefix(self.0);
+        bar.with_style(style.expect("the template is valid"))
     }
 }
