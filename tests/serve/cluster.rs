@@ -236,6 +236,24 @@ fn a_policy_that_an_edit_adds_is_served_with_its_view_synced() {
 }
 
 #[test]
+#[ignore = "needs etcd, kube-apiserver and kubectl"]
+fn an_edit_that_would_break_a_working_look_up_is_held_back() {
+    let mut policies = entries(&[POD_VALIDATE]);
+    policies[POD_VALIDATE]["settings"] =
+        json!({"featureGates": {"EnablePodEnhancedValidator": true}});
+    let (cluster, setup) = cluster_and_setup(&policies);
+    let manifests = run(["manifests", "webhooks", "--url=https://127.0.0.1:1", POD_VALIDATE], "");
+    cluster.apply(manifests.stdout);
+    let server = setup.start();
+
+    let all_config_maps = json!([{"apiVersion": "v1", "kind": "ConfigMap"}]);
+    policies["wide"] = json!({"module": WORK_MUTATE, "contextAwareResources": all_config_maps});
+    fs::write(server.path("policies.yml"), policies.to_string()).unwrap();
+    server.await_metric(&["reloads_total", "refused"], 1);
+    server.validate(POD_VALIDATE, &pod("default", json!({}))).assert(200, r#""allowed":true"#);
+}
+
+#[test]
 #[ignore = "needs etcd, kube-apiserver, kubectl and ../shared/crds"]
 fn the_last_known_objects_stand_in_only_for_a_while() {
     let (cluster, server) = cluster_with_a_marker(&entries(&[POD_PROBES]));

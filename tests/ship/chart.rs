@@ -142,6 +142,11 @@ fn slips_in_the_values_are_refused() {
         (json!({"policies": ["karmada-work"]}), r#"there is no policy "karmada-work""#),
         (json!({"monitor": [WORK]}), "not under policies"),
         (json!({"settings": {WORK: {}}}), "not under policies"),
+        (json!({"policies": [WORK], "settings": {WORK: {"stamp": true}}}), "stamp is unknown"),
+        (
+            json!({"policies": [WORK], "settings": {WORK: {"stampOwnership": "no"}}}),
+            "must be a bool",
+        ),
         (json!({"polices": [WORK]}), "polices"),
         (json!({"tls": {"secretName": "own"}}), "go together"),
         (json!({"tls": {"secretName": "own", "caBundle": "ca.crt"}}), "no PEM certificate"),

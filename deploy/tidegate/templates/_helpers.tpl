@@ -44,12 +44,28 @@ labels: {{- include "tidegate.labels" . | nindent 2 }}
 {{- toYaml $chosen -}}
 {{- end -}}
 
+{{/* A server starts without a policy that refuses its settings, so a slip must not get that far. */}}
+{{- define "tidegate.checkSettings" -}}
+{{- range $key, $value := .given -}}
+  {{- $path := printf "%s.%s" $.path $key -}}
+  {{- $default := get $.defaults $key -}}
+  {{- if not (hasKey $.defaults $key) -}}
+    {{- fail (printf "%s is unknown. There are: %s" $path (keys $.defaults | sortAlpha | join ", " | default "none")) -}}
+  {{- else if ne (kindOf $value) (kindOf $default) -}}
+    {{- fail (printf "%s must be a %s" $path (kindOf $default)) -}}
+  {{- else if kindIs "map" $value -}}
+    {{- include "tidegate.checkSettings" (dict "path" $path "given" $value "defaults" $default) -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}
+
 {{/* The server's policies.yml. */}}
 {{- define "tidegate.entries" -}}
 {{- $entries := dict -}}
 {{- range $name, $policy := include "tidegate.policies" . | fromYaml -}}
   {{- $_ := set $policy.entry "policyMode" (ternary "monitor" "protect" (has $name $.Values.monitor)) -}}
   {{- $_ = set $policy.entry "settings" (get $.Values.settings $name | default dict) -}}
+  {{- include "tidegate.checkSettings" (dict "path" (printf "settings.%s" $name) "given" $policy.entry.settings "defaults" $policy.defaults) -}}
   {{- $_ = set $entries $name $policy.entry -}}
 {{- end -}}
 {{- toYaml $entries -}}

@@ -3,12 +3,13 @@
 //! The engine only moves bytes. What a module's imports do is in [`tidegate_admission::guest`].
 
 mod cache;
+mod limiter;
 mod sandbox;
 
 use std::{
     borrow::Cow,
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, atomic::AtomicUsize},
     thread,
     time::{Duration, SystemTime},
 };
@@ -16,10 +17,9 @@ use std::{
 use tidegate_admission::{Environment, Sandbox, cluster::Cluster};
 use wasmtime::{Config, Enabled, OptLevel, PoolingAllocationConfig};
 
+pub use crate::limiter::MEMORY_LIMIT;
 use crate::{cache::Cache, sandbox::WasmtimeSandbox};
 
-/// The most memory that one instance may have.
-pub const MEMORY_LIMIT: usize = 256 << 20;
 /// How often running instances look at their deadline, and so by how much they may overrun it.
 pub const TICK: Duration = Duration::from_millis(5);
 /// How much of an instance's memory is wiped in place. The rest is given back to the kernel.
@@ -38,6 +38,8 @@ const MAX_WARM_SLOTS: u32 = 128;
 pub struct Options {
     /// How many evaluations will run at once, at most.
     pub instances: u32,
+    /// How many bytes they may hold together, beyond a few megabytes each.
+    pub shared_memory: usize,
     /// Where compiled modules are kept between runs, if anywhere.
     pub cache: Option<PathBuf>,
     /// Whether to spend a quarter more on compiling, for code that is a tenth faster.
@@ -52,6 +54,7 @@ impl Default for Options {
         Self {
             optimise: true,
             instances: cores + 1,
+            shared_memory: usize::MAX,
             cache: cache_folder().map(|folder| folder.join("compiled")),
         }
     }
@@ -74,6 +77,7 @@ pub struct StartError(wasmtime::Error);
 pub struct Engine {
     wasmtime: wasmtime::Engine,
     cache: Option<Cache>,
+    free_memory: Arc<AtomicUsize>,
 }
 
 impl Engine {
@@ -113,7 +117,8 @@ impl Engine {
             .name("deadlines".into())
             .spawn(timer)
             .map_err(|error| StartError(error.into()))?;
-        Ok(Self { wasmtime, cache: options.cache.map(Cache::new) })
+        let free_memory = Arc::new(options.shared_memory.into());
+        Ok(Self { wasmtime, free_memory, cache: options.cache.map(Cache::new) })
     }
 
     /// A sandbox for a module, which is compiled when it is first needed.

@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
@@ -11,11 +11,11 @@ use tidegate_admission::{
     guest::{ENTRY, Exchange, Import, Interrupt, STARTERS},
 };
 use wasmtime::{
-    Caller, Extern, ExternType, Instance, InstancePre, Linker, ModuleExport, ResourceLimiter,
-    Store, Trap, UpdateDeadline, Val,
+    Caller, Extern, ExternType, FuncType, Instance, InstancePre, Linker, ModuleExport, Store, Trap,
+    UpdateDeadline, Val, ValType,
 };
 
-use crate::{Engine, MEMORY_LIMIT};
+use crate::{Engine, limiter::Limiter};
 
 pub struct WasmtimeSandbox {
     engine: Engine,
@@ -47,7 +47,8 @@ impl Sandbox for WasmtimeSandbox {
         let deadline = Instant::now() + timeout;
         exchange.set_deadline(deadline);
 
-        let mut store = Store::new(&self.engine.wasmtime, State { exchange, limiter: Limiter });
+        let limiter = Limiter::new(Arc::clone(&self.engine.free_memory));
+        let mut store = Store::new(&self.engine.wasmtime, State { exchange, limiter });
         store.limiter(|state| &mut state.limiter);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(move |_| {
@@ -65,29 +66,6 @@ impl Sandbox for WasmtimeSandbox {
 struct State {
     exchange: Exchange,
     limiter: Limiter,
-}
-
-/// Ends an instance that outgrows its cap. A refused `memory.grow` would show only as some later trap.
-struct Limiter;
-
-impl ResourceLimiter for Limiter {
-    fn memory_growing(
-        &mut self,
-        _: usize,
-        desired: usize,
-        _: Option<usize>,
-    ) -> wasmtime::Result<bool> {
-        if desired <= MEMORY_LIMIT {
-            Ok(true)
-        } else {
-            Err(Fault::OutOfMemory(MEMORY_LIMIT).into())
-        }
-    }
-
-    /// The pool bounds tables.
-    fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        Ok(true)
-    }
 }
 
 struct Linked {
@@ -111,14 +89,7 @@ impl Linked {
         for wanted in module.imports() {
             let import = Import::resolve(wanted.module(), wanted.name())?;
             if let ExternType::Func(signature) = wanted.ty() {
-                linker.func_new(
-                    wanted.module(),
-                    wanted.name(),
-                    signature,
-                    move |caller, arguments, results| {
-                        perform(import, memory, caller, arguments, results)
-                    },
-                )?;
+                link(&mut linker, (wanted.module(), wanted.name()), signature, import, memory)?;
             }
         }
         let starters = STARTERS.iter().filter_map(|name| module.get_export_index(name)).collect();
@@ -152,22 +123,46 @@ fn function(
     function.ok_or_else(|| Fault::Unusable("one of its waPC exports is not a function".into()))
 }
 
-fn perform(
+/// Provides an import. The signatures of every evaluation's calls are typed, which makes those quicker.
+fn link(
+    linker: &mut Linker<State>,
+    (module, name): (&str, &str),
+    signature: FuncType,
     import: Import,
     memory: ModuleExport,
-    mut caller: Caller<'_, State>,
-    given: &[Val],
-    results: &mut [Val],
 ) -> wasmtime::Result<()> {
-    // WASI's 64-bit arguments are precisions and file offsets, which nothing here reads.
-    let arguments = std::array::from_fn(|position| {
-        given.get(position).and_then(Val::i32).unwrap_or(0).cast_unsigned()
-    });
-    let memory = caller.get_module_export(&memory).and_then(Extern::into_memory);
-    let (bytes, state) = memory
-        .ok_or_else(|| Fault::Unusable("its export called memory is not one".into()))?
-        .data_and_store_mut(&mut caller);
-    results.fill(Val::I32(state.exchange.import(import, arguments, bytes)?.cast_signed()));
+    let perform = move |mut caller: Caller<'_, State>, given: &[u32]| -> wasmtime::Result<u32> {
+        let arguments = std::array::from_fn(|position| given.get(position).copied().unwrap_or(0));
+        let memory = caller.get_module_export(&memory).and_then(Extern::into_memory);
+        let (bytes, state) = memory
+            .ok_or_else(|| Fault::Unusable("its export called memory is not one".into()))?
+            .data_and_store_mut(&mut caller);
+        Ok(state.exchange.import(import, arguments, bytes)?)
+    };
+    let is_narrow =
+        signature.params().chain(signature.results()).all(|it| matches!(it, ValType::I32));
+    let shape = (is_narrow, signature.params().len(), signature.results().len());
+    match shape {
+        (true, 0, 1) => {
+            linker.func_wrap(module, name, move |caller: Caller<'_, _>| perform(caller, &[]))
+        }
+        (true, 1, 0) => linker.func_wrap(module, name, move |caller: Caller<'_, _>, a| {
+            perform(caller, &[a]).map(drop)
+        }),
+        (true, 2, 0) => linker.func_wrap(module, name, move |caller: Caller<'_, _>, a, b| {
+            perform(caller, &[a, b]).map(drop)
+        }),
+        (true, 2, 1) => linker
+            .func_wrap(module, name, move |caller: Caller<'_, _>, a, b| perform(caller, &[a, b])),
+        _ => linker.func_new(module, name, signature, move |caller, given, results| {
+            // WASI's 64-bit arguments are precisions and file offsets, which nothing here reads.
+            let narrowed: [_; Import::MAX_ARGUMENTS] = std::array::from_fn(|position| {
+                given.get(position).and_then(Val::i32).unwrap_or(0).cast_unsigned()
+            });
+            results.fill(Val::I32(perform(caller, &narrowed)?.cast_signed()));
+            Ok(())
+        }),
+    }?;
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, io, num::NonZeroU32, path::Path, sync::Arc,
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use tidegate_admission::{Grants, Policy, SettingsError, Verdict};
+use tidegate_admission::{Grants, Module, Policy, SettingsError, Verdict};
 use tidegate_declaration::{KindRef, Metadata};
 use tidegate_engine::live_environment;
 use tidegate_kit::spelling;
@@ -187,6 +187,11 @@ impl Entry {
         if let Some(foreign) = foreign_capability(&module.metadata.host_capabilities) {
             return Err(unloadable(LoadError::Unsupported(foreign)));
         }
+        self.configure(module, timeout)
+    }
+
+    /// The rest of [loading](Self::load), for a module that is at hand.
+    pub fn configure(&self, module: Module, timeout: Duration) -> Result<Configured, EntryError> {
         let mut policy = Policy::new(module, &self.settings.clone().into());
         policy.timeout = self.timeout.unwrap_or(timeout);
         policy.grants = Arc::new(Grants {
@@ -216,11 +221,8 @@ impl Configured {
         if metadata.tidegate.is_none() {
             return Vec::new();
         }
-        let mutation = (metadata.mutating
-            && !self.entry.allowed_to_mutate
-            && self.entry.mode == Mode::Protect)
-            .then(|| {
-                "it will deny every request that it has to change; set allowedToMutate: true".into()
+        let mutation = (metadata.mutating && !self.entry.allowed_to_mutate).then(|| {
+                "in protect mode it will deny every request that it has to change; set allowedToMutate: true".into()
             });
         let kinds = (metadata.context_aware_resources.iter())
             .filter(|read| !grants.allows_kind(&read.api_version, &read.kind))

@@ -46,7 +46,7 @@ impl PolicyServer {
 
 impl Policy {
     /// Every setting, spelt out so that it is there to be edited.
-    fn default_settings(&self) -> Value {
+    pub(crate) fn default_settings(&self) -> Value {
         let (settings, gates) = (&self.declaration.settings, &self.declaration.feature_gates);
         let mut defaults: Value = settings.iter().map(|(key, it)| (key, it.default)).collect();
         if !gates.is_empty() {

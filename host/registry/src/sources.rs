@@ -58,7 +58,9 @@ impl Sources {
     }
 
     fn from_file(path: &Path) -> Result<Self, Problem> {
-        let file: Option<File> = serde_saphyr::from_slice(&fs::read(path)?)?;
+        // A snippet could show a proxy's password.
+        let file: Option<File> = serde_saphyr::from_slice(&fs::read(path)?)
+            .map_err(|error| error.without_snippet().to_string())?;
         let file = file.unwrap_or_default();
         let mut authorities = BTreeMap::<_, Vec<_>>::new();
         for (host, listed) in file.source_authorities.unwrap_or_default() {

@@ -8,6 +8,7 @@ use std::{
 use serde_json::{Value, json};
 use tidegate_admission::{Fault, Request, RequestError, Verdict, cluster::Cluster};
 use tidegate_engine::live_environment;
+use tidegate_kit::{Document, Field};
 use tidegate_modules::config::Mode;
 
 use crate::{
@@ -161,9 +162,10 @@ impl Judge {
         is_routine: bool,
     ) {
         let clipped = |text: &str| text.chars().take(LOGGED_CHARS).collect::<String>();
-        let member = |key: &str, pointer: &str| {
-            let value: Value = serde_json::from_str(request.member(key)?).ok()?;
-            value.pointer(pointer)?.as_str().map(clipped)
+        let text = |member: &str, path: &[&str]| {
+            let document = Document::parse(request.member(member)?).ok()?;
+            let field = path.iter().copied().fold(document.root(), Field::at);
+            field.text().filter(|text| !text.is_empty()).map(clipped)
         };
         macro_rules! line {
             ($level:ident) => {
@@ -171,10 +173,11 @@ impl Judge {
                     policy = self.name,
                     mode,
                     uid = clipped(request.uid()),
-                    operation = member("operation", ""),
-                    kind = member("kind", "/kind"),
-                    namespace = member("namespace", ""),
-                    name = member("name", ""),
+                    operation = text("operation", &[]),
+                    kind = text("kind", &["kind"]),
+                    namespace = text("namespace", &[]),
+                    name =
+                        text("name", &[]).or_else(|| text("object", &["metadata", "generateName"])),
                     error = fault,
                     "{}",
                     outcome.name()

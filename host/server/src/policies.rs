@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use arc_swap::ArcSwap;
 use tidegate_admission::{Fault, SettingsError};
 use tidegate_modules::{
@@ -96,31 +96,40 @@ impl Catalogue {
 
     /// Replaces the served set whenever the file changes, or a policy loads that did not before.
     pub fn follow(mut self, served: &ArcSwap<PolicySet>) {
-        let mut last_attempt = Instant::now();
+        let (mut last_attempt, mut is_held_back) = (Instant::now(), false);
         while let Some(file) = &mut self.file {
             if file.poll() {
-                let outcome = self.adopt_file().map(|()| self.publish(served));
+                let outcome = self.adopt_file().and_then(|()| {
+                    let published = self.publish(served);
+                    is_held_back = published.is_err();
+                    published
+                });
                 self.metrics.report_reload("policies", outcome);
             } else if last_attempt.elapsed() < RETRY_PERIOD {
                 continue;
-            } else if self.retry() {
-                self.publish(served);
+            } else if self.retry() || is_held_back {
+                is_held_back = self.publish(served).is_err();
             }
             last_attempt = Instant::now();
         }
     }
 
-    fn publish(&mut self, served: &ArcSwap<PolicySet>) {
+    /// Serves the policies as they stand, unless look-ups that work now would then fail.
+    fn publish(&mut self, served: &ArcSwap<PolicySet>) -> anyhow::Result<()> {
         let (set, start) = (self.current(), Instant::now());
         while set.view.watches().iter().any(|watch| watch.is_starting())
             && start.elapsed() < SYNC_PATIENCE
         {
             thread::sleep(Duration::from_millis(20));
         }
+        if let Some(setback) = set.view.setback_from(&served.load().view) {
+            bail!(setback);
+        }
         served.store(set.into());
+        Ok(())
     }
 
-    /// Loads every entry anew, since a module may have changed too. On an error nothing is adopted.
+    /// Loads every entry anew, since a module's file may have changed too. On an error nothing is adopted.
     fn adopt_file(&mut self) -> anyhow::Result<()> {
         let slot = |(name, entry): (String, Entry)| {
             let slot = self.load_slot(&name, entry).with_context(|| format!("policy {name}"))?;
@@ -153,7 +162,16 @@ impl Catalogue {
 
     /// Fails only for what tidegate does not support. Any other failure is the policy's own.
     fn load_slot(&self, name: &str, entry: Entry) -> Result<Slot, EntryError> {
-        let loaded = entry.load(&self.loader, self.options.policy_timeout).and_then(|loaded| {
+        let last_good = self.slots.get(name).and_then(|slot| slot.policy.clone().ok());
+        // Switching a policy to monitor mode must not wait for its registry.
+        let pulled = (last_good.as_ref()).filter(|last| {
+            last.entry.module == entry.module && entry.module.starts_with("registry://")
+        });
+        let loaded = match pulled {
+            Some(last) => entry.configure(last.policy.module.clone(), self.options.policy_timeout),
+            None => entry.load(&self.loader, self.options.policy_timeout),
+        };
+        let loaded = loaded.and_then(|loaded| {
             loaded.policy.module.sandbox.prepare().map_err(SettingsError::Fault)?;
             Ok(loaded)
         });
@@ -167,7 +185,6 @@ impl Catalogue {
             Err(error @ EntryError::Module(_, LoadError::Unsupported(_))) => return Err(error),
             Err(error) => {
                 let error = format!("{:#}", anyhow::Error::new(error));
-                let last_good = self.slots.get(name).and_then(|slot| slot.policy.clone().ok());
                 tracing::error!(
                     policy = name,
                     error,

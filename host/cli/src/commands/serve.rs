@@ -18,11 +18,15 @@ use tidegate_server::{Connection, Credentials, Options, Source, TlsFiles, cores,
 use self::{compatibility::Compatibility, logs::Logs};
 use crate::{input, policy_source::PolicySource};
 
+/// Room for two evaluations of the largest size, so that a burst of them cannot end the server.
+const SHARED_MEMORY: usize = 2 * tidegate_engine::MEMORY_LIMIT;
+
 /// Serve policies to an API server, as an admission webhook
 ///
 /// The routes, flags and policies.yml are those of Kubewarden's policy-server. The certificates and
 /// policies.yml are reloaded when they change.
 #[derive(clap::Args)]
+#[command(args_override_self = true)]
 pub struct Args {
     /// The policies to serve [default: every built-in policy, under its name]
     #[arg(long, value_name = "FILE", env = "KUBEWARDEN_POLICIES")]
@@ -109,6 +113,7 @@ impl Args {
         };
         let engine = tidegate_engine::Options {
             instances: options.instances().try_into()?,
+            shared_memory: SHARED_MEMORY,
             ..Default::default()
         };
         serve(&options, self.source.loader(engine)?, cluster)?;

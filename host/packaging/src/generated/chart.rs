@@ -28,6 +28,7 @@ fn describe(policy: &Policy) -> Value {
             "contextAwareResources": policy.metadata.context_aware_resources,
             "hostCapabilities": policy.metadata.host_capabilities,
         },
+        "defaults": policy.default_settings(),
         "kind": policy.configuration_kind(),
         "webhook": policy.webhook(Mode::Protect),
         "guardsPods": policy.guards_pods(),

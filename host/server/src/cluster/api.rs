@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tidegate_admission::cluster::keep_fields;
 
-use super::Scope;
+use super::{Scope, shallow::Shallow};
 
 const PAGE: u32 = 500;
 /// How long the API server keeps a watch open. Renewing it often is how a dead connection is noticed.
@@ -99,7 +99,7 @@ impl Collection {
         #[derive(Deserialize)]
         struct Page {
             metadata: ListMeta,
-            items: Option<Vec<Value>>,
+            items: Option<Vec<Shallow>>,
         }
         let mut parameters =
             ListParams { field_selector: self.field_selector(), ..ListParams::default() }
@@ -123,7 +123,7 @@ impl Collection {
     pub async fn watch(
         &self,
         version: &str,
-    ) -> Result<impl Stream<Item = kube::Result<WatchEvent<Value>>> + use<>, ApiError> {
+    ) -> Result<impl Stream<Item = kube::Result<WatchEvent<Shallow>>> + use<>, ApiError> {
         let parameters =
             WatchParams { field_selector: self.field_selector(), ..WatchParams::default() };
         let open = async {
@@ -134,7 +134,7 @@ impl Collection {
     }
 
     /// Cuts an object down to the scope's fields, and gives it the type that lists leave out.
-    pub fn tailor(&self, mut object: Value) -> Value {
+    pub fn tailor(&self, Shallow(mut object): Shallow) -> Value {
         keep_fields(&mut object, &self.scope.fields);
         if let Some(members) = object.as_object_mut() {
             members.insert("apiVersion".into(), self.scope.api_version.as_str().into());

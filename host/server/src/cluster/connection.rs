@@ -55,7 +55,13 @@ impl Credentials {
         let kubeconfig = path.map_or_else(Kubeconfig::read, Kubeconfig::read_from);
         let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
         let config = async { Config::from_custom_kubeconfig(kubeconfig?, &options).await };
-        // kube's errors already repeat their causes.
-        config.await.map_err(|error| anyhow::anyhow!("the kubeconfig cannot be used: {error}"))
+        // kube's errors repeat their causes, and go on to quote the file with its tokens.
+        config.await.map_err(|error| {
+            let error = error.to_string();
+            anyhow::anyhow!(
+                "the kubeconfig cannot be used: {}",
+                error.lines().next().unwrap_or_default()
+            )
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod api;
 mod connection;
 mod scope;
+mod shallow;
 mod snapshot;
 mod view;
 mod watch;

@@ -73,7 +73,8 @@ impl Scope {
             && within(self.name.as_deref(), query.name)
     }
 
-    fn query(&self) -> Query<'_> {
+    /// The look-up of all its objects.
+    pub fn query(&self) -> Query<'_> {
         Query {
             api_version: &self.api_version,
             kind: &self.kind,

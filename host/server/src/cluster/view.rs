@@ -56,15 +56,14 @@ impl View {
 
     /// Why some look-ups would fail now, leaving out those that RBAC forbids if `excuse_forbidden`.
     pub fn gaps(&self, excuse_forbidden: bool) -> Vec<String> {
-        let gap = |watch: &Arc<Watch>| match watch.read(|_, _| Ok(())) {
-            Err(LookupError::Unavailable(reason))
-                if !(excuse_forbidden && watch.is_forbidden()) =>
-            {
-                Some(reason)
-            }
-            _ => None,
-        };
-        self.watches.iter().filter_map(gap).collect()
+        let counted = self.watches.iter().filter(|it| !(excuse_forbidden && it.is_forbidden()));
+        counted.filter_map(|watch| watch.gap()).collect()
+    }
+
+    /// Why a look-up that `previous` answers would fail here, if one would.
+    pub fn setback_from(&self, previous: &Self) -> Option<String> {
+        let mut working = previous.watches.iter().filter(|watch| watch.gap().is_none());
+        working.find_map(|watch| self.watch(&watch.scope.query()).ok()?.gap())
     }
 
     fn watch(&self, query: &Query<'_>) -> Result<&Watch, LookupError> {

@@ -10,13 +10,13 @@ use std::{
 
 use futures::TryStreamExt;
 use kube::{Client, api::WatchEvent};
-use serde_json::Value;
 use tidegate_admission::cluster::{LookupError, Objects};
 use tokio::{runtime::Handle, task::AbortHandle, time};
 
 use super::{
     Scope,
     api::{ApiError, Collection, call},
+    shallow::Shallow,
 };
 
 /// How long the last known objects stand in once a watch has broken, as while an API server restarts.
@@ -89,6 +89,12 @@ impl Watch {
             (Known::NoSuchKind, _) => Err(LookupError::NoKind),
             (Known::Objects { objects, is_namespaced }, _) => answer(objects, *is_namespaced),
         }
+    }
+
+    /// Why a look-up would fail now, if it would.
+    pub fn gap(&self) -> Option<String> {
+        let Err(LookupError::Unavailable(reason)) = self.read(|_, _| Ok(())) else { return None };
+        Some(reason)
     }
 
     /// Whether its first attempt is still under way.
@@ -212,7 +218,7 @@ impl Follower {
     }
 
     /// Applies an event, and returns the version that it brings the objects to.
-    fn apply(&self, collection: &Collection, event: WatchEvent<Value>) -> Option<String> {
+    fn apply(&self, collection: &Collection, event: WatchEvent<Shallow>) -> Option<String> {
         let (object, exists) = match event {
             WatchEvent::Added(object) | WatchEvent::Modified(object) => (object, true),
             WatchEvent::Deleted(object) => (object, false),

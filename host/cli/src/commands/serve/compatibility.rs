@@ -21,6 +21,8 @@ pub struct Compatibility {
     enable_metrics: bool,
     #[arg(long, hide = true, env = "KUBEWARDEN_POLICIES_DOWNLOAD_DIR")]
     policies_download_dir: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    sigstore_cache_dir: Option<PathBuf>,
     // These ask for what tidegate always does.
     #[arg(long, hide = true)]
     continue_on_errors: bool,
