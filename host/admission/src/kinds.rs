@@ -91,19 +91,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// A catalog with the CRDs among some objects. A later one replaces an earlier one.
-    pub fn new<'a>(objects: impl Iterator<Item = &'a Value>) -> Self {
-        let definitions = objects
-            .filter(|it| it["kind"] == "CustomResourceDefinition")
-            .filter(|it| it["apiVersion"] == "apiextensions.k8s.io/v1")
-            .map(|definition| &definition["spec"]);
+    /// A catalog with the `spec`s of some CRDs. A later one replaces an earlier one.
+    pub fn new<'a>(definitions: impl Iterator<Item = &'a Value>) -> Self {
         let key = |spec: &Value| (text(&spec["group"]).into(), text(&spec["names"]["kind"]).into());
         let given = definitions.map(|spec| (key(spec), spec.clone())).collect();
         Self { given, kinds: HashMap::new() }
     }
 
-    pub fn kind_of(&mut self, object: &Value) -> Arc<Kind> {
-        let (api_version, name) = (text(&object["apiVersion"]), text(&object["kind"]));
+    pub fn kind(&mut self, api_version: &str, name: &str) -> Arc<Kind> {
         if let Some(kind) = self.kinds.get(api_version).and_then(|kinds| kinds.get(name)) {
             return Arc::clone(kind);
         }

@@ -9,6 +9,10 @@ pub const MAX_REQUEST_BYTES: usize = 7 << 20;
 /// How many lists and objects may be nested in any one member of a request, such as `object`.
 pub const MAX_REQUEST_DEPTH: usize = 200;
 
+/// The members of a request that the kit shows to no rule.
+const UNREAD: [&str; 5] =
+    ["options", "requestKind", "requestResource", "requestSubResource", "uid"];
+
 /// Why bytes are not an admission request. It never quotes them.
 #[derive(Debug, thiserror::Error)]
 pub enum RequestError {
@@ -79,6 +83,11 @@ impl<'a> Request<'a> {
         Ok(Self { uid, members })
     }
 
+    /// A request of members whose values are known to be JSON, and none of them null.
+    pub(crate) fn of(members: Vec<(&'a str, &'a str)>) -> Self {
+        Self { uid: String::new(), members: Members(members) }
+    }
+
     /// What the response must echo.
     pub fn uid(&self) -> &str {
         &self.uid
@@ -91,8 +100,8 @@ impl<'a> Request<'a> {
 
     /// Writes what `validate` takes. Null members are left out, as Kubewarden's SDK cannot read them.
     ///
-    /// A module made with the kit is told who its host is, and spared the objects' managed fields. They
-    /// are often half of the text, no rule reads them, and its patch leaves them as they are.
+    /// A module made with the kit is told who its host is, and spared the [`UNREAD`] members and the
+    /// objects' managed fields. Those are often half of the text, and its patch leaves them as they are.
     pub(crate) fn payload(&self, settings: &str, made_with_kit: bool) -> Vec<u8> {
         let size: usize =
             self.members.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
@@ -102,7 +111,8 @@ impl<'a> Request<'a> {
         } else {
             r#"{"request":{"#
         });
-        for &(key, value) in &self.members.0 {
+        let members = self.members.0.iter();
+        for &(key, value) in members.filter(|(key, _)| !(made_with_kit && UNREAD.contains(key))) {
             payload.extend(["\"", key, "\":"]);
             match (made_with_kit && matches!(key, "object" | "oldObject"))
                 .then(|| managed_fields(value))
@@ -209,6 +219,7 @@ mod tests {
         };
         assert!(payload(true).contains(r#"[1]}},"metadata":{"a":2,"managedFields":null,"b":4}}"#));
         assert!(payload(false).contains("[3]"));
+        assert!(payload(false).contains("uid") && !payload(true).contains("uid"));
     }
 
     #[test]

@@ -13,6 +13,11 @@ pub trait Workers {
     fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
         self.batches(items, |batch| batch.into_iter().map(&work).collect())
     }
+
+    /// Gets rid of a large value. A program that is about to end need not free it.
+    fn discard<T>(&self, value: T) {
+        drop(value);
+    }
 }
 
 /// Does everything on the calling thread.

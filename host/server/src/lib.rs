@@ -91,6 +91,10 @@ pub fn serve(options: &Options, loader: Loader, source: Source) -> anyhow::Resul
     let descriptors = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: descriptors.maximum, ..descriptors });
 
+    // Huge pages would make every thread's few buffers take megabytes.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+
     let (serving, probing) = (threads("serve", cores())?, threads("probes", 1)?);
     let bind = |runtime: &Runtime, port| {
         let _inside = runtime.enter();

@@ -26,7 +26,7 @@ pub mod wapc;
 pub use cluster::{Lookup, Narrowing};
 pub use finding::Finding;
 pub use host::Host;
-pub use json::{Document, Field, IntOrString, Path, Segment, Shape, SyntaxError};
+pub use json::{Document, Field, IntOrString, Path, Segment, Shape, SyntaxError, index};
 pub use policy::Policy;
 pub use request::{Operation, Request};
 pub use sort::sorted_by_key;

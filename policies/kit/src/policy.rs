@@ -26,12 +26,11 @@ impl Policy {
     ///
     /// Kubewarden gets the changed object. A host that adds `"tidegate": true` gets the findings and
     /// a JSON Patch, which spares it two parses and a diff.
-    pub fn validate(&self, payload: &str, host: &dyn Host) -> Result<Vec<u8>, SyntaxError> {
-        let document = Document::parse(payload)?;
+    pub fn validate(&self, document: &Document<'_>, host: &dyn Host) -> Vec<u8> {
         let (settings, for_tidegate) =
             (document.root().at("settings"), document.root().at("tidegate").is_set());
         if let Some(problems) = self.problems_with(settings) {
-            return Ok(fault(&format!("the policy's settings are invalid: {problems}")));
+            return fault(&format!("the policy's settings are invalid: {problems}"));
         }
 
         let request = Request::new(document.root().at("request"), host, for_tidegate);
@@ -47,11 +46,11 @@ impl Policy {
             (self.review)(&request, settings, &mut verdict);
         }
         if let Some(failure) = request.cluster.failure() {
-            return Ok(fault(&failure));
+            return fault(&failure);
         }
         verdict.add_mistyped(document.mistyped());
         verdict.findings.extend(request.cluster.mistyped());
-        Ok(answer(&verdict, request.object, for_tidegate))
+        answer(&verdict, request.object, for_tidegate)
     }
 
     /// Answers whether settings are valid, and if not, why.

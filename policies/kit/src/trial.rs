@@ -4,7 +4,7 @@ use std::{cell::Cell, time::SystemTime};
 
 use serde_json::{Value, json};
 
-use crate::{Host, Policy};
+use crate::{Document, Host, Policy};
 
 /// What the clock reads during a trial.
 pub const NOW: &str = "2030-01-02T03:04:05Z";
@@ -81,7 +81,8 @@ impl Trial {
     /// Evaluates the rule.
     pub fn run(self) -> Outcome {
         let payload = json!({"request": self.request, "settings": self.settings}).to_string();
-        let answer = self.policy.validate(&payload, &self).expect("the payload is JSON");
+        let answer =
+            self.policy.validate(&Document::parse(payload).expect("the payload is JSON"), &self);
         Outcome(serde_json::from_slice(&answer).expect("the answer is JSON"))
     }
 }

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use wapc_guest::{CallResult, host_call, register_function};
 
-use crate::{Host, Policy};
+use crate::{Document, Host, Policy, index};
 
 type Handler = fn(&[u8]) -> CallResult;
 
@@ -15,7 +15,14 @@ pub fn register(validate: Handler, validate_settings: Handler) {
 }
 
 pub fn validate(policy: &Policy, payload: &[u8]) -> CallResult {
-    Ok(policy.validate(str::from_utf8(payload)?, &Wasi)?)
+    let (payload, (namespace, operation)) = (str::from_utf8(payload)?, index::CALL);
+    let offered = (payload.starts_with(r#"{"tidegate":true"#))
+        .then(|| host_call("kubewarden", namespace, operation, &[]));
+    let document = match offered {
+        Some(Ok(written)) => Document::with_index(payload, &written),
+        _ => Document::parse(payload)?,
+    };
+    Ok(policy.validate(&document, &Wasi))
 }
 
 pub fn validate_settings(policy: &Policy, payload: &[u8]) -> CallResult {

@@ -14,13 +14,19 @@ use crate::{
     kinds::{Kind, text},
 };
 
+/// The largest object that the API server takes.
+const MAX_OBJECT_BYTES: usize = 3 << 20;
+
+/// Some members of a request, each with its value as JSON.
+pub type Members = Vec<(String, String)>;
+
 /// What a request is sent to.
 #[derive(Debug)]
 pub struct Target {
     pub kind: Arc<Kind>,
     subresource: String,
-    /// The members of its requests that do not depend on the object, as JSON without the last brace.
-    opening: String,
+    /// The members of its requests that do not depend on the object.
+    members: Members,
     /// Whether the input was an AdmissionReview, which has been through the API server's own steps.
     pub is_review: bool,
 }
@@ -32,7 +38,7 @@ impl Target {
             json!({"group": group, "version": version, "kind": name}),
             json!({"group": group, "version": version, "resource": resource}),
         );
-        let opening = opening(&json!({
+        let members = written(&json!({
             "uid": "00000000-0000-0000-0000-000000000000",
             "kind": full_kind,
             "resource": full_resource,
@@ -41,7 +47,12 @@ impl Target {
             "userInfo": {"username": "tidegate", "groups": ["system:authenticated"]},
             "dryRun": false,
         }));
-        Self { kind, subresource: String::new(), opening, is_review: false }
+        Self { kind, subresource: String::new(), members, is_review: false }
+    }
+
+    /// A request with a case's [own members](Case::members).
+    pub fn request<'a>(&'a self, own: &'a Members) -> Request<'a> {
+        Request::of(self.members.iter().chain(own).map(|(key, json)| (&**key, &**json)).collect())
     }
 
     pub fn is_covered_by(&self, policy: &Metadata, operation: Operation) -> bool {
@@ -51,10 +62,9 @@ impl Target {
     }
 }
 
-fn opening(members: &Value) -> String {
-    let mut text = members.to_string();
-    text.pop();
-    text
+fn written(members: &Value) -> Members {
+    let members = members.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    members.map(|(key, value)| (key.clone(), value.to_string())).collect()
 }
 
 /// A finding, and who made it.
@@ -89,6 +99,8 @@ pub struct Case {
     pub steps: Vec<Step>,
     /// The policies that were asked, by their position in the pipeline.
     pub asked: Vec<usize>,
+    /// Whether any of them looked at the cluster.
+    pub has_looked_up: bool,
     /// Whether it has been through all that comes before the validating policies.
     pub is_prepared: bool,
     /// What to take for the value of a PriorityClass that was not given.
@@ -117,6 +129,7 @@ impl Case {
             remarks: Vec::new(),
             steps: Vec::new(),
             asked: Vec::new(),
+            has_looked_up: false,
             is_prepared: false,
             assumed_priority: 0,
         }
@@ -148,25 +161,26 @@ impl Case {
         };
         let subresource = text(&members["subResource"]).into();
         let target =
-            Target { kind: kind.into(), subresource, opening: opening(&members), is_review: true };
+            Target { kind: kind.into(), subresource, members: written(&members), is_review: true };
         let case = Self::create(target.into(), object, text(&namespace).into());
         Ok(Self { operation, name: text(&name).into(), old: old.into(), ..case })
     }
 
-    /// The request, as JSON.
-    pub fn to_request(&self) -> Vec<u8> {
-        let mut out = Vec::with_capacity(2048);
-        out.extend(self.target.opening.as_bytes());
-        push_member(&mut out, "operation", &self.operation);
-        for (key, value) in [("namespace", &self.namespace), ("name", &self.name)] {
-            if !value.is_empty() {
-                push_member(&mut out, key, value);
-            }
+    /// What its request has beside the target's members, or why the API server would not take it.
+    pub fn members(&self) -> Result<Members, Finding> {
+        let members = [
+            ("operation", to_json(&self.operation)),
+            ("namespace", to_json(&self.namespace)),
+            ("name", to_json(&self.name)),
+            ("object", to_json(&self.object)),
+            ("oldObject", to_json(&self.old)),
+        ];
+        if members.iter().any(|(_, json)| json.len() > MAX_OBJECT_BYTES) {
+            let message = format!("the object is larger than {} MiB", MAX_OBJECT_BYTES >> 20);
+            return Err(finding(&[], message));
         }
-        push_member(&mut out, "object", &self.object);
-        push_member(&mut out, "oldObject", &self.old);
-        out.push(b'}');
-        out
+        let filled = members.into_iter().filter(|(_, json)| !matches!(&**json, "null" | r#""""#));
+        Ok(filled.map(|(key, json)| (key.into(), json)).collect())
     }
 
     /// Randomness of its own for each request and each purpose, whatever the order of the work.
@@ -221,9 +235,8 @@ fn take(members: &mut Map<String, Value>, key: &str) -> Value {
     members.remove(key).unwrap_or_default()
 }
 
-fn push_member(out: &mut Vec<u8>, key: &str, value: &impl serde::Serialize) {
-    out.extend([b",\"", key.as_bytes(), b"\":"].into_iter().flatten());
-    serde_json::to_writer(out, value).expect("a request has only string keys");
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("a request has only string keys")
 }
 
 /// The same on every platform, as only bytes are hashed.

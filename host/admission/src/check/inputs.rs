@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tidegate_declaration::{Metadata, Operation};
 
 use super::{
@@ -54,13 +54,13 @@ impl Inputs {
         if has_context && context.manifests.is_empty() {
             context.notes.push("the context holds no objects".into());
         }
-        let all = context.manifests.iter().chain(&input.manifests);
-        let mut catalog = Catalog::new(all.map(|manifest| &manifest.object));
-        let pods =
-            Arc::new(Target::of(catalog.kind_of(&json!({"apiVersion": "v1", "kind": "Pod"}))));
+        let mut catalog = Catalog::new(context.definitions().chain(input.definitions()));
+        let pods = Arc::new(Target::of(catalog.kind("v1", "Pod")));
 
-        let typed =
-            context.manifests.into_iter().map(|it| (catalog.kind_of(&it.object), it.object));
+        let typed = context
+            .manifests
+            .into_iter()
+            .map(|it| (catalog.kind(&it.api_version, &it.kind), it.object));
         let held = workers.map(typed.collect(), |(kind, mut object)| {
             kind.place(&mut object, namespace);
             api_server::decode(&kind, &mut object);
@@ -73,24 +73,23 @@ impl Inputs {
 
         let mut targets = HashMap::new();
         let addressed = input.manifests.into_iter().map(|manifest| {
-            let kind = catalog.kind_of(&manifest.object);
+            let kind = catalog.kind(&manifest.api_version, &manifest.kind);
             let target =
                 targets.entry(Arc::as_ptr(&kind)).or_insert_with(|| Arc::new(Target::of(kind)));
             (Arc::clone(target), manifest)
         });
-        let mut subjects = Vec::new();
-        for subject in workers.map(addressed.collect(), |(target, manifest)| {
+        let subjects = workers.map(addressed.collect(), |(target, manifest)| {
             subject(target, manifest, &by_identity, namespace)
-        }) {
-            match subject {
-                Ok(subject) => subjects.push(subject),
-                Err(problem) => input.problems.push(*problem),
-            }
-        }
+        });
+        let subjects: Vec<_> = (subjects.into_iter())
+            .filter_map(|subject| subject.map_err(|problem| input.problems.push(*problem)).ok())
+            .collect();
 
-        let namespaces = subjects.iter().map(|subject| &*subject.start.namespace).collect();
-        let presumed =
-            view::presumed_objects(namespaces).map(|it| (catalog.kind_of(&it), it.into()));
+        let mut namespaces: Vec<_> = subjects.iter().map(|it| &*it.start.namespace).collect();
+        namespaces.dedup();
+        let presumed = view::presumed_objects(namespaces.into_iter().collect(), workers);
+        let presumed = presumed
+            .map(|it| (catalog.kind(text(&it["apiVersion"]), text(&it["kind"])), it.into()));
         let stored = presumed.chain(held).collect();
         let requests = requests(&subjects, &pods);
         Self {
@@ -143,13 +142,11 @@ impl Inputs {
                 ),
             };
 
-        let looks_up =
-            |case: &Case| case.asked.iter().any(|&asked| !stages[asked].reads().is_empty());
         let mut early_judge = judge(&subjects, &is_early, &View::default());
         for _ in 0..MAX_ROUNDS {
             let is_due = |subject: &Subject| {
                 is_early(&subject.start.target.kind)
-                    && subject.prepared.as_ref().is_none_or(looks_up)
+                    && subject.prepared.as_ref().is_none_or(|case| case.has_looked_up)
             };
             if !prepare(&mut subjects, is_due, &early_judge, workers) {
                 break;
@@ -162,6 +159,7 @@ impl Inputs {
 
         let judge = judge(&subjects, &is_read, &early_judge.view);
         let results = workers.batches(subjects, |batch| conclude(batch, &judge, &pods));
+        workers.discard((judge, early_judge, context));
         Report::new(results, problems, skipped, notes, &stages)
     }
 }
@@ -218,7 +216,7 @@ fn identity<'a>(kind: &'a Kind, object: &'a Value, default: &'a str) -> Identity
 
 fn subject(
     target: Arc<Target>,
-    Manifest { mut object, place }: Manifest,
+    Manifest { mut object, place, .. }: Manifest,
     held: &HashMap<Identity<'_>, &Arc<Value>>,
     default_namespace: &str,
 ) -> Result<Subject, Box<Problem>> {

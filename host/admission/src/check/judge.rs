@@ -1,6 +1,9 @@
 //! The API server's order: defaults, built-in admission, mutating policies, schema, validating policies.
 
-use std::{slice, sync::Arc};
+use std::{
+    slice,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 use json_patch::Patch;
 use serde_json::Value;
@@ -8,13 +11,10 @@ use tidegate_declaration::Operation;
 
 use super::{
     API_SERVER, Options, Severity, Stage, apply,
-    case::{Case, Step, finding},
+    case::{Case, Members, Step, finding},
     view::{Lookout, View},
 };
-use crate::{Environment, Fault, Request, RequestError, Verdict};
-
-/// The largest object that the API server takes.
-const MAX_OBJECT_BYTES: usize = 3 << 20;
+use crate::{Environment, Fault, Finding, Verdict};
 
 /// The policies, and the cluster that they see.
 pub struct Judge<'a> {
@@ -83,6 +83,7 @@ impl Judge<'_> {
             let mut creation =
                 Case::create(target, Value::clone(&case.old), case.namespace.clone());
             self.prepare(slice::from_mut(&mut creation));
+            case.has_looked_up |= creation.has_looked_up;
             apply::add_missing(Arc::make_mut(&mut case.old), &creation.object);
         }
     }
@@ -130,27 +131,18 @@ impl Judge<'_> {
         &self,
         position: usize,
         case: &mut Case,
-        request: &mut Option<Vec<u8>>,
+        request: &mut Option<Result<Members, Finding>>,
     ) -> Option<String> {
         let stage = self.stages[position];
-        let bytes = request.get_or_insert_with(|| case.to_request());
-        let request = match Request::parse(bytes) {
-            Ok(request) if request.member("object").map_or(0, str::len) <= MAX_OBJECT_BYTES => {
-                request
-            }
-            Ok(_) | Err(RequestError::TooLarge) => {
-                let message = format!("the object is larger than {} MiB", MAX_OBJECT_BYTES >> 20);
-                case.refuse([finding(&[], message)]);
-                return None;
-            }
-            Err(error) => {
-                case.remark(Severity::Undecided, API_SERVER, [finding(&[], error.to_string())]);
+        let members = match request.get_or_insert_with(|| case.members()) {
+            Ok(members) => members,
+            Err(too_large) => {
+                case.refuse([too_large.clone()]);
                 return None;
             }
         };
         case.asked.push(position);
-        let result = stage.policy.evaluate(&request, self.environment(stage, case));
-        let verdict = match result.or_else(|fault| stage.policy.rejection(fault)) {
+        let verdict = match self.evaluate(stage, case, members) {
             Ok(verdict) => verdict,
             Err(fault) => {
                 case.remark(Severity::Undecided, &stage.name, [finding(&[], fault.to_string())]);
@@ -166,16 +158,26 @@ impl Judge<'_> {
         patch
     }
 
-    fn environment(&self, stage: &Stage, case: &Case) -> Environment {
+    fn evaluate(
+        &self,
+        stage: &Stage,
+        case: &mut Case,
+        members: &Members,
+    ) -> Result<Verdict, Fault> {
         let created =
             (case.operation == Operation::Create && !stage.reads().is_empty()).then(|| {
                 let namespace = case.object["metadata"]["namespace"].as_str().unwrap_or_default();
                 (Arc::clone(&case.target.kind), namespace.to_owned(), case.name.clone())
             });
-        Environment {
-            cluster: Some(Arc::new(Lookout { view: Arc::clone(&self.view), created })),
+        let lookout =
+            Arc::new(Lookout { view: Arc::clone(&self.view), created, is_used: false.into() });
+        let environment = Environment {
+            cluster: Some(lookout.clone()),
             now: self.options.now,
             seed: case.seed(self.options.seed, &stage.name),
-        }
+        };
+        let result = stage.policy.evaluate(&case.target.request(members), environment);
+        case.has_looked_up |= lookout.is_used.load(Relaxed);
+        result.or_else(|fault| stage.policy.rejection(fault))
     }
 }

@@ -2,13 +2,17 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use serde_json::{Value, json};
 
 use super::api_server::NAMESPACE_NAME_LABEL;
 use crate::{
+    Workers,
     cluster::{Cluster, LookupError, Objects, Query},
     kinds::{Kind, text},
 };
@@ -28,14 +32,18 @@ const STANDARD_CLASSES: [(&str, i32); 6] = [
 ];
 
 /// The objects that exist although nobody gave them.
-pub fn presumed_objects(namespaces: BTreeSet<&str>) -> impl Iterator<Item = Value> {
+pub fn presumed_objects(
+    mut namespaces: BTreeSet<&str>,
+    workers: &impl Workers,
+) -> impl Iterator<Item = Value> {
     let classes = STANDARD_CLASSES.into_iter().map(|(name, value)| {
         json!({
             "apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name},
             "value": value, "preemptionPolicy": "PreemptLowerPriority",
         })
     });
-    classes.chain(namespaces.into_iter().filter(|name| !name.is_empty()).map(|name| {
+    namespaces.remove("");
+    classes.chain(workers.map(namespaces.into_iter().collect(), |name| {
         let metadata = json!({"name": name, "labels": {NAMESPACE_NAME_LABEL: name}});
         json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
     }))
@@ -152,10 +160,13 @@ pub struct Lookout {
     pub view: Arc<View>,
     /// That object's kind, namespace and name.
     pub created: Option<(Arc<Kind>, String, String)>,
+    /// Whether anything has been looked up.
+    pub is_used: AtomicBool,
 }
 
 impl Lookout {
     fn narrow<'a>(&'a self, query: &Query<'a>) -> (&'a Objects, Query<'a>) {
+        self.is_used.store(true, Relaxed);
         let group = query.api_version.split_once('/').map_or("", |(group, _)| group);
         let created = self.created.as_ref().filter(|(kind, ..)| kind.is(group, query.kind));
         let except = created.map(|(_, namespace, name)| (&**namespace, &**name));

@@ -2,11 +2,15 @@
 
 use std::{sync::Arc, time::Instant};
 
+use tidegate_kit::index;
+
 use super::{Environment, Grants, host_calls::HostCalls, wasi::Wasi};
 use crate::Fault;
 
 /// How many characters of a module's error are kept. Kubewarden's SDK quotes whole requests.
 const ERROR_CHARS: usize = 500;
+/// A larger payload is indexed in the sandbox, where its time and memory are bounded.
+const MAX_INDEXED_BYTES: usize = 1 << 20;
 
 /// An instance's linear memory.
 pub trait Memory {
@@ -156,8 +160,12 @@ impl Exchange {
             Function::GuestError => self.error = Some(read(0)?),
             Function::ConsoleLog => super::host_calls::log(&read(0)?),
             Function::HostCall => {
-                self.host_answer =
-                    self.host_calls.answer(&read(0)?, &read(1)?, &read(2)?, &read(3)?);
+                let (namespace, operation) = (read(1)?, read(2)?);
+                self.host_answer = if namespace == index::CALL.0.as_bytes() {
+                    self.index(&operation).ok_or_else(|| "there is no such index".into())
+                } else {
+                    self.host_calls.answer(&read(0)?, &namespace, &operation, &read(3)?)
+                };
                 return Ok(self.host_answer.is_ok().into());
             }
             Function::HostResponse => {
@@ -169,6 +177,14 @@ impl Exchange {
             Function::Wasi(function) => return self.wasi.call(function, arguments, memory),
         }
         Ok(0)
+    }
+
+    /// The index of the payload. A module that gets none makes its own.
+    fn index(&self, operation: &[u8]) -> Option<Vec<u8>> {
+        if operation != index::CALL.1.as_bytes() || self.payload.len() > MAX_INDEXED_BYTES {
+            return None;
+        }
+        index::write(str::from_utf8(&self.payload).ok()?).ok()
     }
 
     /// The module's answer, given how `__guest_call` ended.

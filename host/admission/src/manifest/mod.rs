@@ -23,6 +23,8 @@ const UNRENDERED: &str = "this is a template; render it first, as with `helm tem
 pub struct Manifest {
     /// The object.
     pub object: Value,
+    pub(crate) api_version: String,
+    pub(crate) kind: String,
     pub(crate) place: Place,
 }
 
@@ -68,12 +70,20 @@ impl Reading {
 
     /// The objects as a cluster holds them: a namespaced one without a namespace is in `namespace`.
     pub fn into_objects(self, namespace: &str) -> Vec<Value> {
-        let mut catalog = Catalog::new(self.manifests.iter().map(|manifest| &manifest.object));
-        let place = |Manifest { mut object, .. }| {
-            catalog.kind_of(&object).place(&mut object, namespace);
+        let mut catalog = Catalog::new(self.definitions());
+        let place = |Manifest { mut object, api_version, kind, .. }| {
+            catalog.kind(&api_version, &kind).place(&mut object, namespace);
             object
         };
         self.manifests.into_iter().map(place).collect()
+    }
+
+    /// The `spec` of each CRD.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &Value> {
+        (self.manifests.iter())
+            .filter(|it| it.kind == "CustomResourceDefinition")
+            .filter(|it| it.api_version == "apiextensions.k8s.io/v1")
+            .map(|definition| &definition.object["spec"])
     }
 
     fn add_file(&mut self, found: Vec<Found>, in_folder: bool) {
@@ -147,7 +157,8 @@ fn classify(object: Value, place: Place) -> Found {
     if [&metadata["name"], &metadata["namespace"]].into_iter().chain(labels).any(has_braces) {
         return Found::Template(place.problem(&["metadata".into()], UNRENDERED));
     }
-    Found::Manifest(Manifest { object, place })
+    let (api_version, kind) = (text("apiVersion").into(), text("kind").into());
+    Found::Manifest(Manifest { object, api_version, kind, place })
 }
 
 /// Tells a broken manifest from other text by its look, as it cannot be parsed.

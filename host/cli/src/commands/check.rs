@@ -10,6 +10,7 @@ mod threads;
 
 use std::{
     io::{self, BufWriter, Write},
+    mem::ManuallyDrop,
     path::PathBuf,
     process::ExitCode,
     time::{Duration, SystemTime},
@@ -84,7 +85,8 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         input::ensure_one_stdin(self.paths.iter().chain(&self.context))?;
         let (stages, notes) = self.policies.load(rayon::current_num_threads())?;
-        let mut report = self.check(&stages)?;
+        // The process ends with this command, which is sooner than a large report is freed.
+        let mut report = ManuallyDrop::new(self.check(&stages)?);
         report.summary.notes.extend(notes);
 
         // The verdict stands even if a reader such as `head` has seen enough.

@@ -1,4 +1,4 @@
-//! An index over JSON text: where each value starts and ends, and what it belongs to.
+//! JSON text with its index, from which values are read in place.
 
 use std::{
     borrow::Cow,
@@ -9,23 +9,12 @@ use std::{
 };
 
 use elsa::FrozenVec;
-use jiter::{Jiter, JiterError, Peek};
+use jiter::Jiter;
 
-use super::{Field, Segment};
-
-/// Above what either host lets through, and far below what overflows a module's stack.
-const MAX_DEPTH: usize = 256;
-
-/// Why a text could not be indexed. It never quotes the text.
-#[derive(Debug, thiserror::Error)]
-pub enum SyntaxError {
-    /// It is not JSON.
-    #[error("not JSON: {0}")]
-    Invalid(#[from] JiterError),
-    /// It nests too deeply.
-    #[error("nested more than {MAX_DEPTH} levels deep")]
-    TooDeep,
-}
+use super::{
+    Field, Segment,
+    index::{self, Node, NodeId, SyntaxError},
+};
 
 /// The type of a JSON value.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -37,21 +26,6 @@ pub enum Shape {
     Text,
     List,
     Object,
-}
-
-/// A value's position among all values, in the order of the text. The root is 0.
-pub(super) type NodeId = usize;
-
-pub(super) struct Node {
-    value: Range<usize>,
-    /// In an object, the key's text between its quotes. In a list, `start` is the index.
-    key: Range<usize>,
-    pub parent: NodeId,
-    /// The first node that is not inside this one.
-    pub after: NodeId,
-    shape: Shape,
-    /// Whether its key, or its text if it is a string, has a backslash.
-    has_escapes: bool,
 }
 
 /// Where a [`Field`] points.
@@ -82,24 +56,22 @@ impl<'t> Document<'t> {
     /// Indexes a text.
     pub fn parse(text: impl Into<Cow<'t, str>>) -> Result<Self, SyntaxError> {
         let text = text.into();
-        // Kubernetes objects hold a value about every 18 bytes.
-        let mut indexer = Indexer {
-            text: &text,
-            tokens: Jiter::new(text.as_bytes()),
-            next_escape: next_escape(&text, 0),
-            nodes: Vec::with_capacity(text.len() / 12 + 1),
-        };
-        let first = indexer.tokens.peek()?;
-        indexer.value(first, 0..0, 0, 0)?;
-        indexer.tokens.finish()?;
-        let nodes = indexer.nodes;
-        Ok(Self {
+        Ok(Self::new(index::of(&text)?, text))
+    }
+
+    /// A text whose index a host has [written](index::write).
+    pub fn with_index(text: &'t str, written: &[u8]) -> Self {
+        Self::new(index::read(written), text.into())
+    }
+
+    fn new(nodes: Vec<Node>, text: Cow<'t, str>) -> Self {
+        Self {
             text,
             nodes,
             unescaped: FrozenVec::new(),
             gaps: RefCell::default(),
             mistyped: RefCell::default(),
-        })
+        }
     }
 
     /// The outermost value.
@@ -216,106 +188,4 @@ impl<'t> Document<'t> {
         segments.push(last);
         segments
     }
-}
-
-struct Indexer<'t> {
-    text: &'t str,
-    tokens: Jiter<'t>,
-    /// Where the first backslash is that has not been passed yet.
-    next_escape: usize,
-    nodes: Vec<Node>,
-}
-
-impl Indexer<'_> {
-    #[expect(clippy::inline_always, reason = "most values are scalars, which then cost no call")]
-    #[inline(always)]
-    fn value(
-        &mut self,
-        first: Peek,
-        key: Range<usize>,
-        parent: NodeId,
-        depth: usize,
-    ) -> Result<(), SyntaxError> {
-        let (node, start) = (self.nodes.len(), self.tokens.current_index());
-        let shape = match first {
-            Peek::String => Shape::Text,
-            Peek::Object => Shape::Object,
-            Peek::Array => Shape::List,
-            Peek::Null => Shape::Null,
-            Peek::True | Peek::False => Shape::Flag,
-            _ => Shape::Number,
-        };
-        match shape {
-            Shape::Text => drop(self.tokens.known_bytes()?),
-            Shape::Object | Shape::List => {}
-            _ => self.tokens.known_skip(first)?,
-        }
-        let end = self.tokens.current_index();
-        let has_escapes = self.next_escape < end;
-        if has_escapes {
-            self.next_escape = next_escape(self.text, end);
-        }
-        self.nodes.push(Node {
-            value: start..end,
-            key,
-            parent,
-            after: node + 1,
-            shape,
-            has_escapes,
-        });
-        if matches!(shape, Shape::Object | Shape::List) {
-            self.container(node, depth + 1)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn container(&mut self, node: NodeId, depth: usize) -> Result<(), SyntaxError> {
-        if depth > MAX_DEPTH {
-            return Err(SyntaxError::TooDeep);
-        }
-        if self.nodes[node].shape == Shape::Object {
-            self.members(node, depth)
-        } else {
-            self.items(node, depth)
-        }?;
-        self.nodes[node].value.end = self.tokens.current_index();
-        self.nodes[node].after = self.nodes.len();
-        Ok(())
-    }
-
-    fn members(&mut self, object: NodeId, depth: usize) -> Result<(), SyntaxError> {
-        let base = self.text.as_ptr().addr();
-        let locate =
-            |key: &[u8]| key.as_ptr().addr() - base..key.as_ptr().addr() - base + key.len();
-        // `next_object_bytes` would locate the first key too, but its errors link 50 kB of float parsing.
-        let start = self.tokens.current_index();
-        let mut next = self.tokens.known_object()?.is_some().then(|| {
-            let through_colon = &self.text.as_bytes()[start..self.tokens.current_index()];
-            let quotes = through_colon
-                .iter()
-                .position(|&byte| byte == b'"')
-                .zip(through_colon.iter().rposition(|&byte| byte == b'"'));
-            quotes.map_or(0..0, |(open, close)| start + open + 1..start + close)
-        });
-        while let Some(key) = next {
-            let first = self.tokens.peek()?;
-            self.value(first, key, object, depth)?;
-            next = self.tokens.next_key_bytes()?.map(locate);
-        }
-        Ok(())
-    }
-
-    fn items(&mut self, list: NodeId, depth: usize) -> Result<(), SyntaxError> {
-        let (mut next, mut index) = (self.tokens.known_array()?, 0);
-        while let Some(first) = next {
-            self.value(first, index..index, list, depth)?;
-            (next, index) = (self.tokens.array_step()?, index + 1);
-        }
-        Ok(())
-    }
-}
-
-fn next_escape(text: &str, from: usize) -> usize {
-    text[from..].find('\\').map_or(usize::MAX, |offset| from + offset)
 }

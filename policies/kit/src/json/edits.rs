@@ -6,10 +6,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::{
-    Document, Field, Shape,
-    document::{NodeId, Place},
-};
+use super::{Document, Field, Shape, document::Place, index::NodeId};
 
 pub(super) enum Change {
     /// The value stays, though something inside it may not.

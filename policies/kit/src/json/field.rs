@@ -4,10 +4,7 @@ use std::fmt;
 
 use serde_json::{Number, Value};
 
-use super::{
-    Document, Segment, Shape,
-    document::{NodeId, Place},
-};
+use super::{Document, Segment, Shape, document::Place, index::NodeId};
 
 /// How many characters of a string a message quotes.
 const QUOTED_CHARS: usize = 100;

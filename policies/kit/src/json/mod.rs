@@ -3,12 +3,14 @@
 mod document;
 mod edits;
 mod field;
+pub mod index;
 mod path;
 mod render;
 
-pub use document::{Document, Shape, SyntaxError};
+pub use document::{Document, Shape};
 pub(crate) use edits::Edits;
 pub use field::{Field, IntOrString};
+pub use index::SyntaxError;
 pub use path::{Path, Segment};
 pub(crate) use render::push_json;
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Document, Edits, Field, Shape, document::NodeId, edits::Change};
+use super::{Document, Edits, Field, Shape, edits::Change, index::NodeId};
 
 /// Appends a value as JSON.
 pub(crate) fn push_json(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {

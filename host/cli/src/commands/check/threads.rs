@@ -10,8 +10,8 @@ const MIN_SHARED: usize = 16;
 const MIN_SHOWN: usize = 2000;
 /// Enough that threads finish together.
 const BATCHES_PER_THREAD: usize = 8;
-/// Few enough that a batch's objects stay in the processor's cache.
-const MAX_BATCH: usize = 256;
+/// Larger batches gain nothing, and hold more requests in memory.
+const MAX_BATCH: usize = 512;
 
 /// Rayon's threads, with what the progress bar calls their work.
 pub struct Threads(pub &'static str);
@@ -35,6 +35,10 @@ impl Workers for Threads {
         let mut joined = Vec::with_capacity(results.iter().map(Vec::len).sum());
         results.into_iter().for_each(|batch| joined.extend(batch));
         joined
+    }
+
+    fn discard<T>(&self, value: T) {
+        std::mem::forget(value);
     }
 }
 
