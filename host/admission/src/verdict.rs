@@ -72,17 +72,18 @@ impl Verdict {
             (Some(changed), Some(original)) => diff(original, changed.get())?,
             (None, _) => answer.patch.map(|patch| patch.get().to_owned()),
         };
+        let message = answer.message.or_else(|| answer.findings.as_deref().map(Finding::join));
         let findings = match answer.findings {
             _ if answer.accepted => Vec::new(),
             Some(findings) if !findings.is_empty() => findings,
             _ => vec![Finding::new(
                 Path::default(),
-                answer.message.as_deref().unwrap_or("denied without a reason"),
+                message.as_deref().unwrap_or("denied without a reason"),
             )],
         };
         Ok(Self {
             allowed: answer.accepted,
-            message: answer.message,
+            message,
             code: answer.code,
             findings,
             patch,

@@ -154,6 +154,11 @@ fn link(
         }),
         (true, 2, 1) => linker
             .func_wrap(module, name, move |caller: Caller<'_, _>, a, b| perform(caller, &[a, b])),
+        (true, 8, 1) => {
+            linker.func_wrap(module, name, move |caller: Caller<'_, _>, a, b, c, d, e, f, g, h| {
+                perform(caller, &[a, b, c, d, e, f, g, h])
+            })
+        }
         _ => linker.func_new(module, name, signature, move |caller, given, results| {
             // WASI's 64-bit arguments are precisions and file offsets, which nothing here reads.
             let narrowed: [_; Import::MAX_ARGUMENTS] = std::array::from_fn(|position| {

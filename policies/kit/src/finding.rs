@@ -24,6 +24,16 @@ impl Finding {
     pub fn new(path: Path, message: impl Into<String>) -> Self {
         Self { path, message: message.into(), missing: None }
     }
+
+    /// The message of a denial for these reasons.
+    pub fn join(findings: &[Self]) -> String {
+        let joined = fmt::from_fn(|f| {
+            findings.iter().enumerate().try_for_each(|(position, finding)| {
+                write!(f, "{}{finding}", if position == 0 { "" } else { "; " })
+            })
+        });
+        joined.to_string()
+    }
 }
 
 impl fmt::Display for Finding {

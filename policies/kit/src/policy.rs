@@ -1,8 +1,8 @@
 //! A rule behind Kubewarden's two operations, `validate` and `validate_settings`.
 
 use crate::{
-    Document, Field, Finding, Host, Operation, Path, Request, SyntaxError, Verdict,
-    json::push_json, spelling, verdict::describe_mistyped,
+    Document, Field, Finding, Host, Operation, Request, SyntaxError, Verdict, json::push_json,
+    spelling, verdict::describe_mistyped,
 };
 
 const GATES: &str = "featureGates";
@@ -24,7 +24,7 @@ pub struct Policy {
 impl Policy {
     /// Answers `{request, settings}`.
     ///
-    /// Kubewarden gets the changed object. A host that adds `"tidegate": true` gets the findings and
+    /// Kubewarden gets a message or the changed object. A host that adds `"tidegate": true` gets the findings or
     /// a JSON Patch, which spares it two parses and a diff.
     pub fn validate(&self, document: &Document<'_>, host: &dyn Host) -> Vec<u8> {
         let (settings, for_tidegate) =
@@ -91,14 +91,13 @@ impl Policy {
 }
 
 fn answer(verdict: &Verdict<'_>, object: Field<'_>, for_tidegate: bool) -> Vec<u8> {
-    let mut out = if verdict.findings.is_empty() {
-        br#"{"accepted":true"#.into()
-    } else {
-        denial(DENIED, &verdict.findings)
-    };
+    let mut out =
+        if verdict.findings.is_empty() { br#"{"accepted":true"#.into() } else { denial(DENIED) };
     if !verdict.findings.is_empty() {
         if for_tidegate {
             member(&mut out, "findings", &verdict.findings);
+        } else {
+            member(&mut out, "message", &Finding::join(&verdict.findings));
         }
     } else if !verdict.edits.is_empty() {
         if for_tidegate {
@@ -117,20 +116,16 @@ fn answer(verdict: &Verdict<'_>, object: Field<'_>, for_tidegate: bool) -> Vec<u
 }
 
 fn fault(message: &str) -> Vec<u8> {
-    let mut out = denial(FAULT, &[Finding::new(Path::default(), message)]);
+    let mut out = denial(FAULT);
+    member(&mut out, "message", &message);
     out.push(b'}');
     out
 }
 
 /// The start of a denying answer, left open for more members.
-fn denial(code: u16, findings: &[Finding]) -> Vec<u8> {
+fn denial(code: u16) -> Vec<u8> {
     let mut out = br#"{"accepted":false"#.to_vec();
     member(&mut out, "code", &code);
-    member(
-        &mut out,
-        "message",
-        &findings.iter().map(Finding::to_string).collect::<Vec<_>>().join("; "),
-    );
     out
 }
 

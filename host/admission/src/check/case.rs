@@ -1,6 +1,7 @@
 //! One request on its way through the API server.
 
 use std::{
+    borrow::Cow,
     hash::{DefaultHasher, Hasher},
     sync::Arc,
 };
@@ -18,7 +19,7 @@ use crate::{
 const MAX_OBJECT_BYTES: usize = 3 << 20;
 
 /// Some members of a request, each with its value as JSON.
-pub type Members = Vec<(String, String)>;
+pub type Members = Vec<(Cow<'static, str>, String)>;
 
 /// What a request is sent to.
 #[derive(Debug)]
@@ -64,7 +65,7 @@ impl Target {
 
 fn written(members: &Value) -> Members {
     let members = members.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    members.map(|(key, value)| (key.clone(), value.to_string())).collect()
+    members.map(|(key, value)| (key.clone().into(), value.to_string())).collect()
 }
 
 /// A finding, and who made it.

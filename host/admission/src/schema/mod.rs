@@ -47,6 +47,9 @@ pub struct Schema {
     list_map_keys: Vec<String>,
 
     properties: BTreeMap<String, Self>,
+    /// Those of the properties, gathered when first needed.
+    #[serde(skip)]
+    defaults: OnceLock<Vec<(String, Value)>>,
     #[serde(deserialize_with = "schema_or_flag")]
     additional_properties: Option<Box<Self>>,
     required: Vec<String>,

@@ -35,13 +35,13 @@ impl Schema {
         at: Trail<'_>,
         pruned: &mut Vec<Finding>,
     ) {
-        for (key, schema) in &self.properties {
-            if let Some(default) = schema.default.as_ref().filter(|_| !members.contains_key(key)) {
+        for (key, default) in self.defaults() {
+            if !members.contains_key(key) {
                 members.insert(key.clone(), default.clone());
             }
         }
         let is_resource = self.is_resource || matches!(at, Trail::Root);
-        members.retain(|key, member| {
+        let mut stays = |key: &String, member: &mut Value| {
             let at = Trail::Key(&at, key);
             let schema = match self.member(key) {
                 _ if is_resource && key == "metadata" => compact::object_meta(),
@@ -56,7 +56,20 @@ impl Schema {
             schema.replace_null(member);
             schema.shape_value(member, at, pruned);
             schema.nullable || !member.is_null()
-        });
+        };
+        // Few members ever go, and `retain` is slow to find that out.
+        let dropped =
+            members.iter_mut().filter_map(|(key, it)| (!stays(key, it)).then(|| key.clone()));
+        for key in dropped.collect::<Vec<_>>() {
+            members.remove(&key);
+        }
+    }
+
+    fn defaults(&self) -> &[(String, Value)] {
+        self.defaults.get_or_init(|| {
+            let properties = self.properties.iter();
+            properties.filter_map(|(key, it)| Some((key.clone(), it.default.clone()?))).collect()
+        })
     }
 
     fn describe_unknown(&self, key: &str) -> String {

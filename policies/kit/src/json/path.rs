@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
 /// The way from an object's root to one of its fields. It is empty for the object as a whole.
@@ -10,13 +10,23 @@ use serde_json::Value;
 pub struct Path(pub Vec<Segment>);
 
 /// One step of a [`Path`].
-#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(untagged)]
 pub enum Segment {
     /// Into a list.
     Index(usize),
     /// Into an object.
     Key(String),
+}
+
+/// The derived one would word an error for every key, on finding that it is no index.
+impl<'de> Deserialize<'de> for Segment {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        match Value::deserialize(from)? {
+            Value::String(key) => Ok(Self::Key(key)),
+            other => usize::deserialize(other).map(Self::Index).map_err(de::Error::custom),
+        }
+    }
 }
 
 impl From<&str> for Segment {
