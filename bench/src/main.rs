@@ -57,6 +57,8 @@ struct Args {
     /// Where to draw the throughput as an SVG chart
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    parse: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -84,9 +86,13 @@ struct Bench {
 }
 
 fn main() -> anyhow::Result<()> {
+    let args = Args::parse();
+    if let Some(folder) = &args.parse {
+        return sections::check::parse(folder);
+    }
     let scratch = TempDir::new()?;
     let bench = Bench {
-        args: Args::parse(),
+        args,
         tidegate: env::current_exe()?.with_file_name("tidegate"),
         certificate: Authority::default().issue(&scratch.path().join("tls")),
         scratch,

@@ -1,8 +1,7 @@
 //! `tidegate check` on many manifests, beside only parsing them.
 
 use std::{
-    fs,
-    hint::black_box,
+    env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -53,10 +52,13 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
             report["summary"]
         );
 
+        let parse = || {
+            let read = verdict_of(Command::new(env::current_exe()?).arg("--parse").arg(&folder))?;
+            ensure!(read == count.to_string().as_bytes(), "some manifests were not read");
+            Ok(())
+        };
         let times = bench.interleave(&[true, false], |&whole| {
-            median_ms(3, || {
-                if whole { verdict_of(&mut check("text")).map(drop) } else { parse(&folder, count) }
-            })
+            median_ms(3, || if whole { verdict_of(&mut check("text")).map(drop) } else { parse() })
         })?;
         let growth = smaller
             .replace(times[0].clone())
@@ -83,20 +85,15 @@ impl Workers for AllCores {
     }
 }
 
-/// The first step of `check`, and no more.
-fn parse(folder: &Path, count: usize) -> anyhow::Result<()> {
+/// The first step of `check`, and no more. It runs as a process, since `check` is timed as one.
+pub fn parse(folder: &Path) -> anyhow::Result<()> {
     let paths =
         fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<anyhow::Result<Vec<_>>>()?;
     let read = |path: &PathBuf| {
         anyhow::Ok(Source::new(&path.display().to_string(), fs::read_to_string(path)?)?)
     };
-    let reading =
-        black_box(Reading::of(paths.par_iter().map(read).collect::<Result<_, _>>()?, &AllCores));
-    ensure!(
-        reading.manifests.len() == count,
-        "only {} manifests were read",
-        reading.manifests.len()
-    );
+    let reading = Reading::of(paths.par_iter().map(read).collect::<Result<_, _>>()?, &AllCores);
+    print!("{}", reading.manifests.len());
     // Freeing them is no part of parsing.
     std::mem::forget(reading);
     Ok(())

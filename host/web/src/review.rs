@@ -1,9 +1,9 @@
 //! `review`: one policy's answer to one admission request.
 
-use std::{cell::OnceCell, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use tidegate_admission::{
-    Environment, OneThread, Policy, Request, RequestError, Verdict,
+    Environment, OneThread, Policy, Request, Verdict,
     cluster::{Cluster, LookupError, Query, Snapshot},
     manifest::{Problem, Reading, Source},
 };
@@ -30,15 +30,9 @@ pub fn review(
     let policy = Policy::new(catalogue.module("policy", name)?, &input::settings(settings)?);
     input::validate_settings(name, &policy)?;
 
-    let (source, converted) = (Source::new(REQUEST, request)?, OnceCell::new());
-    let request = match Request::parse(source.text().as_bytes()) {
-        Err(RequestError::NotJson(_)) => {
-            let json = source.value()?.to_string();
-            Request::parse(converted.get_or_init(|| json).as_bytes())
-        }
-        as_it_is => as_it_is,
-    };
-    let request = request.map_err(|error| Refusal::new(REQUEST, error.to_string()))?;
+    let json = Source::new(REQUEST, request)?.into_request()?;
+    let request = Request::parse(json.as_bytes())
+        .map_err(|error| Refusal::new(REQUEST, error.to_string()))?;
 
     let mut environment = Environment {
         cluster: Some(cluster(context)?),

@@ -96,7 +96,7 @@ impl Reading {
             match found {
                 Found::Manifest(manifest) => self.manifests.push(manifest),
                 Found::Template(problem) if in_folder => {
-                    self.notes.push(format!("skipped {problem}"))
+                    self.notes.push(format!("skipped {problem}"));
                 }
                 Found::Broken(problem) | Found::Foreign(problem) | Found::Template(problem) => {
                     self.problems.push(problem);

@@ -9,7 +9,10 @@ use std::{
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::syntax::{self, SyntaxError};
+use crate::{
+    Request, RequestError,
+    syntax::{self, SyntaxError},
+};
 
 /// The size of the largest file.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
@@ -118,11 +121,6 @@ impl Source {
         Self { in_folder: true, ..self }
     }
 
-    /// Its text, with line feeds for line ends.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
     /// Its one YAML or JSON document, or null if it has none.
     pub fn value(&self) -> Result<Value, Problem> {
         let mut found = None;
@@ -136,6 +134,14 @@ impl Source {
             }
         }
         Ok(found.unwrap_or_default())
+    }
+
+    /// Its admission request as JSON. One that already is JSON keeps its text, and so its numbers.
+    pub fn into_request(self) -> Result<String, Problem> {
+        match Request::parse(self.text.as_bytes()) {
+            Err(RequestError::NotJson(_)) => Ok(self.value()?.to_string()),
+            _ => Ok(self.text),
+        }
     }
 
     pub(crate) fn syntax_problem(&self, error: SyntaxError, part: Range<usize>) -> Problem {

@@ -13,7 +13,7 @@ use serde_json::Value;
 use tidegate_admission::{
     Fault, Policy, Request, RequestError, SettingsError, Verdict,
     cluster::{Cluster, Snapshot},
-    manifest::{Problem, Source},
+    manifest::Source,
 };
 use tidegate_engine::{Options, live_environment};
 
@@ -57,7 +57,7 @@ impl Args {
         let (name, converted) = (input::name(&self.request_path), OnceCell::new());
         let request = match Request::parse(&bytes) {
             Err(RequestError::NotText(_) | RequestError::NotJson(_)) => {
-                let json = to_json(&Source::decode(&name, &bytes)?)?;
+                let json = Source::decode(&name, &bytes)?.into_request()?;
                 Request::parse(converted.get_or_init(|| json).as_bytes())
             }
             as_it_is => as_it_is,
@@ -96,13 +96,5 @@ impl Args {
             return Ok(None);
         }
         Ok(Some(Arc::new(Snapshot::from_iter(input::read_objects(&self.context)?))))
-    }
-}
-
-/// A request in YAML as JSON. One that already is JSON keeps its text, and so its numbers.
-fn to_json(source: &Source) -> Result<String, Problem> {
-    match Request::parse(source.text().as_bytes()) {
-        Err(RequestError::NotJson(_)) => Ok(source.value()?.to_string()),
-        _ => Ok(source.text().into()),
     }
 }

@@ -33,7 +33,9 @@ impl Workers for Threads {
             batches.map(work).inspect(|done| bar.inc(done.len() as u64)).collect();
         bar.finish_and_clear();
         let mut joined = Vec::with_capacity(results.iter().map(Vec::len).sum());
-        results.into_iter().for_each(|batch| joined.extend(batch));
+        for batch in results {
+            joined.extend(batch);
+        }
         joined
     }
 
