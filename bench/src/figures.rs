@@ -60,7 +60,7 @@ pub struct Rounded(pub f64);
 
 impl fmt::Display for Rounded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let decimals = [100.0, 2.0].iter().filter(|&&bound| self.0 < bound).count();
+        let decimals = [100.0, 2.0, 0.02].iter().filter(|&&bound| self.0 < bound).count();
         write!(f, "{:.decimals$}", self.0)
     }
 }
