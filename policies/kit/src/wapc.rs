@@ -16,7 +16,8 @@ pub fn register(validate: Handler, validate_settings: Handler) {
 
 pub fn validate(policy: &Policy, payload: &[u8]) -> CallResult {
     let (payload, (namespace, operation)) = (str::from_utf8(payload)?, index::CALL);
-    let offered = (payload.starts_with(r#"{"tidegate":true"#))
+    let offered = payload
+        .starts_with(index::OFFER)
         .then(|| host_call("kubewarden", namespace, operation, &[]));
     let document = match offered {
         Some(Ok(written)) => Document::with_index(payload, &written),

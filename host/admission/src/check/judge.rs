@@ -45,10 +45,13 @@ impl Judge<'_> {
         self.consult(true, &mut due);
         for case in due {
             case.is_prepared = true;
-            if !case.target.is_review && case.goes_on() && !case.steps.is_empty() {
+            if case.target.is_review {
+                continue;
+            }
+            if case.goes_on() && !case.steps.is_empty() {
                 case.admit_pod(&self.view);
             }
-            if !case.target.is_review && case.goes_on() {
+            if case.goes_on() {
                 case.settle(self.options.seed);
             }
         }

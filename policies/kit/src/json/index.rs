@@ -11,6 +11,8 @@ use super::Shape;
 
 /// The namespace and operation of the host call. Another layout of a node needs another operation.
 pub const CALL: (&str, &str) = ("tidegate", "index-v1");
+/// How the payloads of a host that answers that call start.
+pub const OFFER: &str = r#"{"tidegate":true,"#;
 /// A written node is seven little-endian words.
 const WORDS: usize = 7;
 /// Above what either host lets through, and far below what overflows a module's stack.

@@ -10,7 +10,7 @@ const MIN_SHARED: usize = 16;
 const MIN_SHOWN: usize = 2000;
 /// Enough that threads finish together.
 const BATCHES_PER_THREAD: usize = 8;
-/// Larger batches gain nothing, and hold more requests in memory.
+/// Bounds the requests that a thread holds at once.
 const MAX_BATCH: usize = 512;
 
 /// Rayon's threads, with what the progress bar calls their work.
