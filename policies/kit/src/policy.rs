@@ -63,6 +63,9 @@ impl Policy {
     }
 
     fn problems_with(&self, settings: Field<'_>) -> Option<String> {
+        if settings.raw() == Some("{}") {
+            return None;
+        }
         let mut problems = Vec::new();
         let settings = settings.lenient();
         for (what, parent, switches) in

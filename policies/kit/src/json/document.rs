@@ -13,8 +13,11 @@ use jiter::Jiter;
 
 use super::{
     Field, Segment,
-    index::{self, Node, NodeId, SyntaxError},
+    index::{self, Node, NodeId, SyntaxError, Words},
 };
+
+/// About how many absent fields a rule asks for in a usual object.
+const USUAL_GAPS: usize = 32;
 
 /// The type of a JSON value.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -46,7 +49,7 @@ struct Gaps {
 /// A JSON text, indexed in one pass. Nothing is copied or decoded until it is read.
 pub struct Document<'t> {
     text: Cow<'t, str>,
-    pub(super) nodes: Vec<Node>,
+    nodes: Vec<Words>,
     unescaped: FrozenVec<String>,
     gaps: RefCell<Gaps>,
     mistyped: RefCell<BTreeMap<NodeId, &'static str>>,
@@ -64,7 +67,7 @@ impl<'t> Document<'t> {
         Self::new(index::read(written), text.into())
     }
 
-    fn new(nodes: Vec<Node>, text: Cow<'t, str>) -> Self {
+    fn new(nodes: Vec<Words>, text: Cow<'t, str>) -> Self {
         Self {
             text,
             nodes,
@@ -92,59 +95,69 @@ impl<'t> Document<'t> {
         self.mistyped.borrow_mut().entry(node).or_insert(wanted);
     }
 
+    #[inline]
+    pub(super) fn node(&self, node: NodeId) -> Node<'_> {
+        Node(&self.nodes[node])
+    }
+
+    pub(super) fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub(super) fn raw(&self, node: NodeId) -> &str {
-        &self.text[self.nodes[node].value.clone()]
+        &self.text[self.node(node).value()]
     }
 
     #[inline]
     pub(super) fn shape(&self, node: NodeId) -> Shape {
-        self.nodes[node].shape
+        self.node(node).shape()
     }
 
     pub(super) fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone {
-        let end = self.nodes[node].after;
+        let end = self.node(node).after();
         let inside = move |child: NodeId| (child < end).then_some(child);
-        iter::successors(inside(node + 1), move |&child| inside(self.nodes[child].after))
+        iter::successors(inside(node + 1), move |&child| inside(self.node(child).after()))
     }
 
     pub(super) fn member(&self, object: NodeId, key: &str) -> Option<NodeId> {
-        self.children(object).find(|&child| match &self.nodes[child] {
-            Node { has_escapes: true, .. } => self.key(child) == key,
-            Node { key: written, .. } => {
-                written.len() == key.len()
-                    && self.text.as_bytes()[written.clone()] == *key.as_bytes()
+        self.children(object).find(|&child| match self.node(child) {
+            node if node.has_escapes() => self.key(child) == key,
+            // Keys are short, and a call to `memcmp` costs a module more than this loop.
+            node => {
+                node.key().len() == key.len()
+                    && self.text.as_bytes()[node.key()].iter().eq(key.as_bytes())
             }
         })
     }
 
     /// A member's key as written, with its quotes.
     pub(super) fn quoted_key(&self, member: NodeId) -> &str {
-        let key = &self.nodes[member].key;
+        let key = self.node(member).key();
         &self.text[key.start - 1..=key.end]
     }
 
     #[inline]
     pub(super) fn key(&self, member: NodeId) -> &str {
-        self.unquote(member, self.nodes[member].key.clone())
+        self.unquote(member, self.node(member).key())
     }
 
     /// The index of a node that stands in a list.
     pub(super) fn index(&self, node: NodeId) -> Option<usize> {
-        let Node { key, parent, .. } = &self.nodes[node];
-        (self.shape(*parent) == Shape::List).then_some(key.start)
+        let node = self.node(node);
+        (self.shape(node.parent()) == Shape::List).then_some(node.key().start)
     }
 
     /// The text of a string.
     #[inline]
     pub(super) fn text(&self, node: NodeId) -> &str {
-        let Range { start, end } = self.nodes[node].value;
+        let Range { start, end } = self.node(node).value();
         self.unquote(node, start + 1..end - 1)
     }
 
     /// What stands between two quotes of a node.
     #[inline]
     fn unquote(&self, node: NodeId, inner: Range<usize>) -> &str {
-        if self.nodes[node].has_escapes { self.unescape(inner) } else { &self.text[inner] }
+        if self.node(node).has_escapes() { self.unescape(inner) } else { &self.text[inner] }
     }
 
     #[cold]
@@ -158,6 +171,10 @@ impl<'t> Document<'t> {
 
     pub(super) fn gap(&self, parent: Place, key: &str) -> Place {
         let gaps = &mut *self.gaps.borrow_mut();
+        if gaps.places.is_empty() {
+            gaps.places.reserve(USUAL_GAPS);
+            gaps.keys.reserve(USUAL_GAPS * 16);
+        }
         let start = gaps.keys.len();
         gaps.keys.push_str(key);
         gaps.places.push((parent, start..gaps.keys.len()));
@@ -177,7 +194,7 @@ impl<'t> Document<'t> {
             Place::Node(0) => return Vec::new(),
             Place::Node(node) => {
                 let last = self.index(node).map_or_else(|| self.key(node).into(), Segment::Index);
-                (Place::Node(self.nodes[node].parent), last)
+                (Place::Node(self.node(node).parent()), last)
             }
             Place::Gap(gap) => {
                 let (parent, key) = self.open_gap(gap);

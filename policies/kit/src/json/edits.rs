@@ -112,14 +112,14 @@ impl Edits {
 
     fn touch(&mut self, document: &Document<'_>, node: NodeId) -> &mut Change {
         if self.numbers.is_empty() {
-            self.numbers = vec![0; document.nodes.len()];
+            self.numbers = vec![0; document.node_count()];
         }
         // The root is its own parent, which ends the climb.
         let mut outer = node;
         while self.numbers[outer] == 0 {
             self.changes.push(Change::Keep);
             self.numbers[outer] = self.changes.len();
-            outer = document.nodes[outer].parent;
+            outer = document.node(outer).parent();
         }
         &mut self.changes[self.numbers[node] - 1]
     }

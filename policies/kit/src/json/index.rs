@@ -13,8 +13,6 @@ use super::Shape;
 pub const CALL: (&str, &str) = ("tidegate", "index-v1");
 /// How the payloads of a host that answers that call start.
 pub const OFFER: &str = r#"{"tidegate":true,"#;
-/// A written node is seven little-endian words.
-const WORDS: usize = 7;
 /// Above what either host lets through, and far below what overflows a module's stack.
 const MAX_DEPTH: usize = 256;
 
@@ -32,52 +30,75 @@ pub enum SyntaxError {
 /// A value's position among all values, in the order of the text. The root is 0.
 pub(super) type NodeId = usize;
 
-#[derive(Debug, PartialEq)]
-pub(super) struct Node {
-    pub value: Range<usize>,
+/// A node as a module gets it: the parts of [`Node`] in their order, as little-endian words.
+pub(super) type Words = [[u8; 4]; 7];
+
+/// What the index says of one value.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a>(pub &'a Words);
+
+impl Node<'_> {
+    #[inline]
+    pub fn value(self) -> Range<usize> {
+        self.word(0)..self.word(1)
+    }
+
     /// In an object, the key's text between its quotes. In a list, `start` is the index.
-    pub key: Range<usize>,
-    pub parent: NodeId,
+    #[inline]
+    pub fn key(self) -> Range<usize> {
+        self.word(2)..self.word(3)
+    }
+
+    #[inline]
+    pub fn parent(self) -> NodeId {
+        self.word(4)
+    }
+
     /// The first node that is not inside this one.
-    pub after: NodeId,
-    pub shape: Shape,
-    /// Whether its key, or its text if it is a string, has a backslash.
-    pub has_escapes: bool,
-}
+    #[inline]
+    pub fn after(self) -> NodeId {
+        self.word(5)
+    }
 
-/// Indexes a text, and writes that for a module.
-pub fn write(text: &str) -> Result<Vec<u8>, SyntaxError> {
-    let written =
-        of(text)?.into_iter().map(|Node { value, key, parent, after, shape, has_escapes }| {
-            let flags = (shape as usize) << 1 | usize::from(has_escapes);
-            let words: [_; WORDS] =
-                [value.start, value.end, key.start, key.end, parent, after, flags];
-            #[expect(
-                clippy::cast_possible_truncation,
-                reason = "a module's addresses have 32 bits"
-            )]
-            words.map(|word| (word as u32).to_le_bytes())
-        });
-    Ok(written.collect::<Vec<_>>().into_flattened().into_flattened())
-}
-
-pub(super) fn read(written: &[u8]) -> Vec<Node> {
-    use Shape::{Flag, List, Null, Number, Object, Text};
-    let node = |words: &[[u8; 4]; WORDS]| {
-        let word = |position: usize| u32::from_le_bytes(words[position]) as usize;
-        Node {
-            value: word(0)..word(1),
-            key: word(2)..word(3),
-            parent: word(4),
-            after: word(5),
-            shape: [Null, Flag, Number, Text, List, Object][word(6) >> 1],
-            has_escapes: word(6) & 1 == 1,
+    #[inline]
+    pub fn shape(self) -> Shape {
+        match self.word(6) >> 1 {
+            0 => Shape::Null,
+            1 => Shape::Flag,
+            2 => Shape::Number,
+            3 => Shape::Text,
+            4 => Shape::List,
+            _ => Shape::Object,
         }
-    };
-    written.as_chunks().0.as_chunks().0.iter().map(node).collect()
+    }
+
+    /// Whether its key, or its text if it is a string, has a backslash.
+    #[inline]
+    pub fn has_escapes(self) -> bool {
+        self.word(6) & 1 == 1
+    }
+
+    #[inline]
+    fn word(self, position: usize) -> usize {
+        u32::from_le_bytes(self.0[position]) as usize
+    }
 }
 
-pub(super) fn of(text: &str) -> Result<Vec<Node>, SyntaxError> {
+#[expect(clippy::cast_possible_truncation, reason = "a module's addresses have 32 bits")]
+fn word(number: usize) -> [u8; 4] {
+    (number as u32).to_le_bytes()
+}
+
+/// Indexes a text for a module.
+pub fn write(text: &str) -> Result<Vec<u8>, SyntaxError> {
+    Ok(of(text)?.into_flattened().into_flattened())
+}
+
+pub(super) fn read(written: &[u8]) -> Vec<Words> {
+    written.as_chunks().0.as_chunks().0.to_vec()
+}
+
+pub(super) fn of(text: &str) -> Result<Vec<Words>, SyntaxError> {
     let mut indexer = Indexer {
         text,
         tokens: Jiter::new(text.as_bytes()),
@@ -96,7 +117,7 @@ struct Indexer<'t> {
     tokens: Jiter<'t>,
     /// Where the first backslash is that has not been passed yet.
     next_escape: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<Words>,
 }
 
 impl Indexer<'_> {
@@ -128,32 +149,23 @@ impl Indexer<'_> {
         if has_escapes {
             self.next_escape = next_escape(self.text, end);
         }
-        self.nodes.push(Node {
-            value: start..end,
-            key,
-            parent,
-            after: node + 1,
-            shape,
-            has_escapes,
-        });
+        let flags = (shape as usize) << 1 | usize::from(has_escapes);
+        self.nodes.push([start, end, key.start, key.end, parent, node + 1, flags].map(word));
         if matches!(shape, Shape::Object | Shape::List) {
-            self.container(node, depth + 1)
+            self.container(node, shape, depth + 1)
         } else {
             Ok(())
         }
     }
 
-    fn container(&mut self, node: NodeId, depth: usize) -> Result<(), SyntaxError> {
+    fn container(&mut self, node: NodeId, shape: Shape, depth: usize) -> Result<(), SyntaxError> {
         if depth > MAX_DEPTH {
             return Err(SyntaxError::TooDeep);
         }
-        if self.nodes[node].shape == Shape::Object {
-            self.members(node, depth)
-        } else {
-            self.items(node, depth)
-        }?;
-        self.nodes[node].value.end = self.tokens.current_index();
-        self.nodes[node].after = self.nodes.len();
+        if shape == Shape::Object { self.members(node, depth) } else { self.items(node, depth) }?;
+        let closed = (word(self.tokens.current_index()), word(self.nodes.len()));
+        let [_, end, .., after, _] = &mut self.nodes[node];
+        (*end, *after) = closed;
         Ok(())
     }
 
@@ -197,9 +209,23 @@ fn next_escape(text: &str, from: usize) -> usize {
 mod tests {
     use super::*;
 
+    /// Published modules read this layout under the name in `CALL`.
     #[test]
-    fn a_written_index_reads_back_the_same() {
-        let text = r#"{"a\n": [null, true, -1.5, "b", "\"", {}], "c": {"d": []}}"#;
-        assert_eq!(read(&write(text).unwrap()), of(text).unwrap());
+    fn a_node_is_seven_words() {
+        let index = write(r#"{"a\n": [true], "b": "c"}"#).unwrap();
+        let words: Vec<_> = index.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
+        assert_eq!(
+            words.as_chunks().0,
+            [
+                [0, 25, 0, 0, 0, 4, 10],
+                [8, 14, 2, 5, 0, 3, 9],
+                [9, 13, 0, 0, 1, 3, 2],
+                [21, 24, 17, 18, 0, 4, 6]
+            ]
+        );
+        let nodes = read(&index);
+        let list = Node(&nodes[1]);
+        assert_eq!((list.value(), list.key(), list.parent(), list.after()), (8..14, 2..5, 0, 3));
+        assert!(list.shape() == Shape::List && list.has_escapes());
     }
 }
