@@ -1,7 +1,8 @@
 //! What an API server knows about each kind: its plural, its scope and its schema.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 use tidegate_kit::spelling;
@@ -68,6 +69,11 @@ impl Kind {
         is_native(&self.group)
     }
 
+    /// Whether it is a workload, or a pod itself.
+    pub fn has_pods(&self) -> bool {
+        workloads::kinds().any(|(group, name)| self.is(group, name))
+    }
+
     /// Gives an object the namespace that the API server would store it with.
     pub fn place(&self, object: &mut Value, default: &str) {
         let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) else {
@@ -95,7 +101,7 @@ impl Catalog {
     pub fn new<'a>(definitions: impl Iterator<Item = &'a Value>) -> Self {
         let key = |spec: &Value| (text(&spec["group"]).into(), text(&spec["names"]["kind"]).into());
         let given = definitions.map(|spec| (key(spec), spec.clone())).collect();
-        Self { given, kinds: HashMap::new() }
+        Self { given, kinds: HashMap::default() }
     }
 
     pub fn kind(&mut self, api_version: &str, name: &str) -> Arc<Kind> {
@@ -145,8 +151,7 @@ impl Catalog {
         }
         let built_in = compact::definition(group, name);
         let Some(spec) = given.or(built_in.as_ref()) else {
-            let is_workload = workloads::kinds().any(|workload| workload == (group, name));
-            return Kind { namespaced: is_workload.then_some(true), ..kind };
+            return Kind { namespaced: kind.has_pods().then_some(true), ..kind };
         };
         Kind {
             resource: text(&spec["names"]["plural"]).into(),

@@ -8,7 +8,7 @@ use tidegate_declaration::{Declaration, Metadata};
 
 use crate::{
     Environment, Fault, Grants, Request, Sandbox, Verdict,
-    guest::Exchange,
+    guest::{Exchange, Payload},
     verdict::{FAULT_CODE, parse_object},
 };
 
@@ -69,12 +69,12 @@ impl Policy {
             message: Option<String>,
         }
         // The kit has a default for every setting, so there is nothing to ask.
-        if self.settings == "{}" && self.module.declaration().is_some() {
+        if self.settings == "{}" && self.is_made_with_kit() {
             return Ok(());
         }
         let answer = self.call(
             "validate_settings",
-            self.settings.clone().into(),
+            Payload::new(self.settings.clone()),
             environment,
             self.timeout,
         )?;
@@ -102,16 +102,31 @@ impl Policy {
         request: &Request<'_>,
         environment: Environment,
     ) -> Result<Verdict, Fault> {
-        let made_with_kit = self.module.declaration().is_some();
-        let answer = self.call(
-            "validate",
-            request.payload(&self.settings, made_with_kit),
-            environment,
-            timeout,
-        )?;
-        let verdict = Verdict::from_answer(&answer, request)?;
+        self.evaluate_payload(timeout, self.payload(request), request.member("object"), environment)
+    }
+
+    /// A request as this policy is sent it.
+    pub(crate) fn payload(&self, request: &Request<'_>) -> Arc<Payload> {
+        Payload::new(request.payload(&self.settings, self.is_made_with_kit()))
+    }
+
+    /// Whether both get the same [payload](Self::payload) for any request.
+    pub(crate) fn shares_payloads_with(&self, other: &Self) -> bool {
+        self.settings == other.settings && self.is_made_with_kit() == other.is_made_with_kit()
+    }
+
+    /// Judges the payload of a request that has this `object`.
+    pub(crate) fn evaluate_payload(
+        &self,
+        timeout: Duration,
+        payload: Arc<Payload>,
+        object: Option<&str>,
+        environment: Environment,
+    ) -> Result<Verdict, Fault> {
+        let answer = self.call("validate", payload, environment, timeout)?;
+        let verdict = Verdict::from_answer(&answer, object)?;
         // The kit keeps this code for faults. Other authors use it for verdicts too.
-        if made_with_kit && verdict.code == Some(FAULT_CODE) {
+        if self.is_made_with_kit() && verdict.code == Some(FAULT_CODE) {
             return Err(Fault::Unavailable(verdict.message.unwrap_or_default()));
         }
         Ok(verdict)
@@ -122,17 +137,19 @@ impl Policy {
     /// Other authors' modules also reject by returning an error, which no `failurePolicy` may excuse.
     pub fn rejection(&self, fault: Fault) -> Result<Verdict, Fault> {
         match fault {
-            Fault::Failed(_) if self.module.declaration().is_none() => {
-                Ok(Verdict::of_fault(&fault))
-            }
+            Fault::Failed(_) if !self.is_made_with_kit() => Ok(Verdict::of_fault(&fault)),
             _ => Err(fault),
         }
+    }
+
+    fn is_made_with_kit(&self) -> bool {
+        self.module.declaration().is_some()
     }
 
     fn call(
         &self,
         operation: &'static str,
-        payload: Vec<u8>,
+        payload: Arc<Payload>,
         environment: Environment,
         timeout: Duration,
     ) -> Result<Vec<u8>, Fault> {

@@ -11,8 +11,8 @@ pub const MAX_REQUEST_BYTES: usize = 7 << 20;
 pub const MAX_REQUEST_DEPTH: usize = 200;
 
 /// The members of a request that the kit shows to no rule.
-const UNREAD: [&str; 5] =
-    ["options", "requestKind", "requestResource", "requestSubResource", "uid"];
+const UNREAD: [&str; 6] =
+    ["dryRun", "options", "requestKind", "requestResource", "requestSubResource", "uid"];
 
 /// Why bytes are not an admission request. It never quotes them.
 #[derive(Debug, thiserror::Error)]
@@ -103,7 +103,7 @@ impl<'a> Request<'a> {
     ///
     /// A module made with the kit is told who its host is, and spared the [`UNREAD`] members and the
     /// objects' managed fields. Those are often half of the text, and its patch leaves them as they are.
-    pub(crate) fn payload(&self, settings: &str, made_with_kit: bool) -> Vec<u8> {
+    pub(crate) fn payload(&self, settings: &str, made_with_kit: bool) -> String {
         let size: usize =
             self.members.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
         let mut payload = String::with_capacity(size + settings.len() + 48);
@@ -123,13 +123,14 @@ impl<'a> Request<'a> {
         }
         payload.pop();
         payload.extend([r#"},"settings":"#, settings, "}"]);
-        payload.into_bytes()
+        payload
     }
 }
 
 /// Where an object's `metadata.managedFields` stands in its text.
 fn managed_fields(object: &str) -> Option<Range<usize>> {
-    let mut tokens = Jiter::new(object.as_bytes());
+    // A search for the word is much quicker than the walk, and most manifests lack it.
+    let mut tokens = object.contains("managedFields").then(|| Jiter::new(object.as_bytes()))?;
     for wanted in [&b"metadata"[..], b"managedFields"] {
         let mut found = tokens.next_object_bytes().ok()?? == wanted;
         while !found {
@@ -196,10 +197,7 @@ mod tests {
             request.replace(r#""options":null,"#, "")
         );
         for text in [&request, &review] {
-            assert_eq!(
-                Request::parse(text.as_bytes()).unwrap().payload("{}", false),
-                expected.as_bytes()
-            );
+            assert_eq!(Request::parse(text.as_bytes()).unwrap().payload("{}", false), expected);
         }
     }
 
@@ -209,10 +207,7 @@ mod tests {
             r#"{"spec":{"metadata":{"managedFields":[1]}},"metadata":{"a":2,"managedFields": [3],"b":4}}"#,
         );
         let payload = |made_with_kit| {
-            String::from_utf8(
-                Request::parse(request.as_bytes()).unwrap().payload("{}", made_with_kit),
-            )
-            .unwrap()
+            Request::parse(request.as_bytes()).unwrap().payload("{}", made_with_kit)
         };
         assert!(payload(true).contains(r#"[1]}},"metadata":{"a":2,"managedFields":null,"b":4}}"#));
         assert!(payload(false).contains("[3]"));

@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
-use crate::{Fault, Finding, Path, Request};
+use crate::{Fault, Finding, Path};
 
 pub(crate) const FAULT_CODE: u16 = 500;
 
@@ -60,9 +60,9 @@ impl Verdict {
         Self { code: Some(FAULT_CODE), ..Self::denial(fault.to_string()) }
     }
 
-    pub(crate) fn from_answer(answer: &[u8], request: &Request<'_>) -> Result<Self, Fault> {
+    pub(crate) fn from_answer(answer: &[u8], object: Option<&str>) -> Result<Self, Fault> {
         let answer: Answer<'_> = parse_object(answer)?;
-        let patch = match (answer.mutated_object, request.member("object")) {
+        let patch = match (answer.mutated_object, object) {
             (Some(_), None) => {
                 return Ok(Self::denial(
                     "the policy changed the object of a request that has none",

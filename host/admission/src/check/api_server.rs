@@ -53,13 +53,18 @@ pub fn decode(kind: &Kind, object: &mut Value) -> Vec<Finding> {
     let pruned = schema.shape(object);
     if kind.is("", "Pod") {
         pods::default_resources(object);
-    } else if kind.is("", "Namespace") {
+    }
+    label_namespace(kind, object);
+    pruned
+}
+
+fn label_namespace(kind: &Kind, object: &mut Value) {
+    if kind.is("", "Namespace") {
         let name = object["metadata"]["name"].clone();
         if let Some(label) = member(object, &["metadata", "labels", NAMESPACE_NAME_LABEL]) {
             *label = text(&name).into();
         }
     }
-    pruned
 }
 
 /// A field to write to, with its parents made as needed, unless one of them is no object.
@@ -76,7 +81,7 @@ impl Case {
         let Kind { group, name, version, .. } = &*kind;
         match &kind.served {
             Served::Known { .. } => {
-                let pruned = decode(&kind, Arc::make_mut(&mut self.object));
+                let pruned = decode(&kind, self.object.edit());
                 self.remark(unknown_fields, API_SERVER, pruned);
             }
             Served::OtherVersions(others) => {
@@ -101,6 +106,16 @@ impl Case {
                 self.remark(Severity::Undecided, API_SERVER, [finding(&[], message)]);
             }
             Served::Unknown => {}
+        }
+    }
+
+    /// [Decodes](Self::decode) it again after a change that stayed inside its metadata.
+    pub(super) fn decode_metadata(&mut self) {
+        if let Served::Known { .. } = self.target.kind.served {
+            let object = self.object.edit();
+            let pruned = Schema::shape_metadata(object);
+            label_namespace(&self.target.kind, object);
+            self.remark(Severity::Warning, API_SERVER, pruned);
         }
     }
 
@@ -129,7 +144,7 @@ impl Case {
 
     fn keep_old_status(&mut self) {
         if self.object.get("status") != self.old.get("status")
-            && let Value::Object(members) = Arc::make_mut(&mut self.object)
+            && let Value::Object(members) = self.object.edit()
         {
             members.remove("status");
             members.extend(self.old.get("status").map(|old| ("status".into(), old.clone())));
@@ -148,7 +163,7 @@ impl Case {
             |_| GENERATED_LETTERS[usize::from(random.random::<u16>()) % GENERATED_LETTERS.len()];
         prefix[..prefix.floor_char_boundary(MAX_PREFIX_BYTES)].clone_into(&mut self.name);
         self.name.extend((0..5).map(letter).map(char::from));
-        Arc::make_mut(&mut self.object)["metadata"]["name"] = self.name.as_str().into();
+        self.object.edit()["metadata"]["name"] = self.name.as_str().into();
         true
     }
 

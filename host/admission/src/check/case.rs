@@ -1,7 +1,6 @@
 //! One request on its way through the API server.
 
 use std::{
-    borrow::Cow,
     hash::{DefaultHasher, Hasher},
     sync::Arc,
 };
@@ -9,9 +8,10 @@ use std::{
 use serde_json::{Map, Value, json};
 use tidegate_declaration::{Metadata, Operation};
 
-use super::{API_SERVER, Decision, Severity};
+use super::{API_SERVER, Decision, Severity, object::Object};
 use crate::{
-    Finding, Path, Request,
+    Finding, Path, Policy, Request,
+    guest::Payload,
     kinds::{Kind, text},
 };
 
@@ -19,7 +19,7 @@ use crate::{
 const MAX_OBJECT_BYTES: usize = 3 << 20;
 
 /// Some members of a request, each with its value as JSON.
-pub type Members = Vec<(Cow<'static, str>, String)>;
+type Members = Vec<(String, String)>;
 
 /// What a request is sent to.
 #[derive(Debug)]
@@ -51,11 +51,6 @@ impl Target {
         Self { kind, subresource: String::new(), members, is_review: false }
     }
 
-    /// A request with a case's [own members](Case::members).
-    pub fn request<'a>(&'a self, own: &'a Members) -> Request<'a> {
-        Request::of(self.members.iter().chain(own).map(|(key, json)| (&**key, &**json)).collect())
-    }
-
     pub fn is_covered_by(&self, policy: &Metadata, operation: Operation) -> bool {
         let Kind { group, version, resource, .. } = &*self.kind;
         (policy.rules.iter())
@@ -65,7 +60,7 @@ impl Target {
 
 fn written(members: &Value) -> Members {
     let members = members.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    members.map(|(key, value)| (key.clone().into(), value.to_string())).collect()
+    members.map(|(key, value)| (key.clone(), value.to_string())).collect()
 }
 
 /// A finding, and who made it.
@@ -80,7 +75,7 @@ pub struct Remark {
 #[derive(Clone)]
 pub struct Step {
     pub policy: String,
-    pub objects: Option<(Arc<Value>, Arc<Value>)>,
+    pub objects: Option<(Object, Object)>,
 }
 
 /// A request, and what has become of it so far. A copy shares the objects until it changes them.
@@ -93,9 +88,9 @@ pub struct Case {
     /// Empty until a name is generated.
     pub name: String,
     /// Null for a DELETE.
-    pub object: Arc<Value>,
+    pub object: Object,
     /// Null for a CREATE.
-    pub old: Arc<Value>,
+    pub old: Object,
     pub remarks: Vec<Remark>,
     pub steps: Vec<Step>,
     /// The policies that were asked, by their position in the pipeline.
@@ -104,6 +99,8 @@ pub struct Case {
     pub has_looked_up: bool,
     /// Whether it has been through all that comes before the validating policies.
     pub is_prepared: bool,
+    /// The pod as it came, if its PriorityClass was not given.
+    pub without_priority: Option<Box<Self>>,
     /// What to take for the value of a PriorityClass that was not given.
     pub assumed_priority: i64,
     /// A digest of what tells it from other requests.
@@ -125,13 +122,14 @@ impl Case {
             operation: Operation::Create,
             namespace,
             name,
-            object: Arc::new(object),
-            old: Arc::new(Value::Null),
+            object: object.into(),
+            old: Value::Null.into(),
             remarks: Vec::new(),
             steps: Vec::new(),
             asked: Vec::new(),
             has_looked_up: false,
             is_prepared: false,
+            without_priority: None,
             assumed_priority: 0,
         }
     }
@@ -167,21 +165,29 @@ impl Case {
         Ok(Self { operation, name: text(&name).into(), old: old.into(), ..case })
     }
 
-    /// What its request has beside the target's members, or why the API server would not take it.
-    pub fn members(&self) -> Result<Members, Finding> {
-        let members = [
-            ("operation", to_json(&self.operation)),
-            ("namespace", to_json(&self.namespace)),
-            ("name", to_json(&self.name)),
-            ("object", to_json(&self.object)),
-            ("oldObject", to_json(&self.old)),
+    /// What a policy is sent, or why the API server would not take the request.
+    pub fn payload(&self, policy: &Policy) -> Result<Arc<Payload>, Finding> {
+        let (operation, namespace, name) =
+            (to_json(&self.operation), to_json(&self.namespace), to_json(&self.name));
+        let own = [
+            ("operation", Some(&*operation)),
+            ("namespace", Some(&*namespace).filter(|_| !self.namespace.is_empty())),
+            ("name", Some(&*name).filter(|_| !self.name.is_empty())),
+            ("object", self.object.json_if_set()),
+            ("oldObject", self.old.json_if_set()),
         ];
-        if members.iter().any(|(_, json)| json.len() > MAX_OBJECT_BYTES) {
+        let own = own.into_iter().filter_map(|(key, json)| Some((key, json?)));
+        if own.clone().any(|(_, json)| json.len() > MAX_OBJECT_BYTES) {
             let message = format!("the object is larger than {} MiB", MAX_OBJECT_BYTES >> 20);
             return Err(finding(&[], message));
         }
-        let filled = members.into_iter().filter(|(_, json)| !matches!(&**json, "null" | r#""""#));
-        Ok(filled.map(|(key, json)| (key.into(), json)).collect())
+        let fixed = self.target.members.iter().map(|(key, json)| (&**key, &**json));
+        Ok(policy.payload(&Request::of(fixed.chain(own).collect())))
+    }
+
+    /// Whether the same policies' rules cover both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.target, &other.target) && self.operation == other.operation
     }
 
     /// Randomness of its own for each request and each purpose, whatever the order of the work.

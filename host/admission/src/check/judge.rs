@@ -1,20 +1,18 @@
 //! The API server's order: defaults, built-in admission, mutating policies, schema, validating policies.
 
-use std::{
-    slice,
-    sync::{Arc, atomic::Ordering::Relaxed},
-};
+use std::sync::Arc;
 
-use json_patch::Patch;
+use json_patch::{Patch, PatchOperation};
 use serde_json::Value;
 use tidegate_declaration::Operation;
 
 use super::{
     API_SERVER, Options, Severity, Stage, apply,
-    case::{Case, Members, Step, finding},
-    view::{Lookout, View},
+    case::{Case, Step, finding},
+    lookout::Lookout,
+    view::View,
 };
-use crate::{Environment, Fault, Finding, Verdict};
+use crate::{Environment, Fault, Policy, Verdict, guest::Payload};
 
 /// The policies, and the cluster that they see.
 pub struct Judge<'a> {
@@ -24,22 +22,22 @@ pub struct Judge<'a> {
     pub view: Arc<View>,
 }
 
-impl Judge<'_> {
+/// The payload that a case was last sent as, if that is still current, and to whom.
+type Sent<'a> = Option<(&'a Policy, Arc<Payload>)>;
+
+impl<'a> Judge<'a> {
     /// The whole way, or the rest of it for the cases that are [prepared](Self::prepare).
-    pub fn decide(&self, cases: &mut [Case]) {
-        let starts: Vec<_> =
-            cases.iter().map(|case| self.lacks_priority(case).then(|| case.clone())).collect();
+    pub fn decide(&self, cases: &mut [&mut Case]) {
         self.prepare(cases);
         self.validate(cases);
-        for (case, start) in cases.iter_mut().zip(starts) {
-            self.weigh_unknown_class(case, start);
-        }
+        cases.iter_mut().for_each(|case| self.weigh_unknown_class(case));
     }
 
     /// Everything before the validating policies.
-    pub fn prepare(&self, cases: &mut [Case]) {
-        let mut due: Vec<_> = cases.iter_mut().filter(|case| !case.is_prepared).collect();
+    pub fn prepare(&self, cases: &mut [&mut Case]) {
+        let mut due = those(cases, |case| !case.is_prepared);
         for case in due.iter_mut().filter(|case| !case.target.is_review) {
+            self.note_unknown_class(case);
             self.receive(case);
         }
         self.consult(true, &mut due);
@@ -58,8 +56,8 @@ impl Judge<'_> {
     }
 
     /// The validating policies.
-    pub fn validate(&self, cases: &mut [Case]) {
-        let mut due: Vec<_> = cases.iter_mut().filter(|case| case.goes_on()).collect();
+    pub fn validate(&self, cases: &mut [&mut Case]) {
+        let mut due = those(cases, Case::goes_on);
         self.consult(false, &mut due);
         for case in due.into_iter().filter(|it| it.target.kind.is_newer && it.asked.is_empty()) {
             let message = "no policy knows this version, so the cluster's verdict cannot be told";
@@ -85,9 +83,9 @@ impl Judge<'_> {
             let target = Arc::clone(&case.target);
             let mut creation =
                 Case::create(target, Value::clone(&case.old), case.namespace.clone());
-            self.prepare(slice::from_mut(&mut creation));
+            self.prepare(&mut [&mut creation]);
             case.has_looked_up |= creation.has_looked_up;
-            apply::add_missing(Arc::make_mut(&mut case.old), &creation.object);
+            apply::add_missing(case.old.edit(), &creation.object);
         }
     }
 
@@ -95,20 +93,26 @@ impl Judge<'_> {
     ///
     /// Each policy takes all the cases in a row, since its code is then in the processor's caches.
     fn consult(&self, mutating: bool, cases: &mut [&mut Case]) {
-        let mut requests = vec![None; cases.len()];
-        let stages = self.stages.iter().enumerate();
-        for (position, stage) in stages.filter(|(_, stage)| stage.mutating == mutating) {
-            for (case, request) in cases.iter_mut().zip(&mut requests) {
-                if stage.applies_to(case, &self.view)
-                    && (!mutating || case.goes_on())
-                    && let Some(patch) = self.ask(position, case, request).filter(|_| mutating)
+        for alike in cases.chunk_by_mut(|one, other| one.is_like(other)) {
+            let mut sent = vec![None; alike.len()];
+            for (position, stage) in self.stages.iter().enumerate() {
+                if stage.mutating != mutating || !stage.covers(&alike[0].target, alike[0].operation)
                 {
-                    *request = None;
-                    if let Err(cause) = self.change(case, &stage.name, &patch) {
-                        let fault =
-                            Fault::InvalidAnswer(format!("its patch does not apply: {cause}"));
-                        let finding = finding(&[], fault.to_string());
-                        case.remark(Severity::Undecided, &stage.name, [finding]);
+                    continue;
+                }
+                let selects = stage.selection(&self.view);
+                for (case, sent) in alike.iter_mut().zip(&mut sent) {
+                    if selects(case)
+                        && (!mutating || case.goes_on())
+                        && let Some(patch) = self.ask(position, case, sent).filter(|_| mutating)
+                    {
+                        *sent = None;
+                        if let Err(cause) = self.change(case, &stage.name, &patch) {
+                            let fault =
+                                Fault::InvalidAnswer(format!("its patch does not apply: {cause}"));
+                            let finding = finding(&[], fault.to_string());
+                            case.remark(Severity::Undecided, &stage.name, [finding]);
+                        }
                     }
                 }
             }
@@ -117,35 +121,33 @@ impl Judge<'_> {
 
     fn change(&self, case: &mut Case, policy: &str, patch: &str) -> Result<(), String> {
         let patch: Patch = serde_json::from_str(patch).map_err(|error| error.to_string())?;
-        let before = (self.options.patches || self.options.diffs).then(|| Arc::clone(&case.object));
-        let object = Arc::make_mut(&mut case.object);
+        let before = (self.options.patches || self.options.diffs).then(|| case.object.clone());
+        let object = case.object.edit();
         json_patch::patch_unsafe(object, &patch).map_err(|error| error.to_string())?;
         if !object.is_object() {
             return Err("it leaves no object".into());
         }
-        case.decode(Severity::Warning);
-        let objects = before.map(|before| (before, Arc::clone(&case.object)));
+        // Most patches add only labels or annotations, and the rest of the object is in shape.
+        if patch.iter().all(stays_in_metadata) {
+            case.decode_metadata();
+        } else {
+            case.decode(Severity::Warning);
+        }
+        let objects = before.map(|before| (before, case.object.clone()));
         case.steps.push(Step { policy: policy.into(), objects });
         Ok(())
     }
 
-    /// Notes a policy's findings and returns its patch. `request` is the case as JSON, if that is at hand.
-    fn ask(
-        &self,
-        position: usize,
-        case: &mut Case,
-        request: &mut Option<Result<Members, Finding>>,
-    ) -> Option<String> {
+    /// Notes a policy's findings and returns its patch.
+    fn ask(&self, position: usize, case: &mut Case, sent: &mut Sent<'a>) -> Option<String> {
         let stage = self.stages[position];
-        let members = match request.get_or_insert_with(|| case.members()) {
-            Ok(members) => members,
-            Err(too_large) => {
-                case.refuse([too_large.clone()]);
-                return None;
-            }
+        let payload = match sent.take() {
+            Some((earlier, payload)) if stage.policy.shares_payloads_with(earlier) => payload,
+            _ => case.payload(&stage.policy).map_err(|too_large| case.refuse([too_large])).ok()?,
         };
+        *sent = Some((&stage.policy, Arc::clone(&payload)));
         case.asked.push(position);
-        let verdict = match self.evaluate(stage, case, members) {
+        let verdict = match self.evaluate(stage, case, payload) {
             Ok(verdict) => verdict,
             Err(fault) => {
                 case.remark(Severity::Undecided, &stage.name, [finding(&[], fault.to_string())]);
@@ -165,22 +167,26 @@ impl Judge<'_> {
         &self,
         stage: &Stage,
         case: &mut Case,
-        members: &Members,
+        payload: Arc<Payload>,
     ) -> Result<Verdict, Fault> {
-        let created =
-            (case.operation == Operation::Create && !stage.reads().is_empty()).then(|| {
-                let namespace = case.object["metadata"]["namespace"].as_str().unwrap_or_default();
-                (Arc::clone(&case.target.kind), namespace.to_owned(), case.name.clone())
-            });
-        let lookout =
-            Arc::new(Lookout { view: Arc::clone(&self.view), created, is_used: false.into() });
+        let lookout = Lookout::new(&self.view, case);
         let environment = Environment {
             cluster: Some(lookout.clone()),
             now: self.options.now,
             seed: case.seed(self.options.seed, &stage.name),
         };
-        let result = stage.policy.evaluate(&case.target.request(members), environment);
-        case.has_looked_up |= lookout.is_used.load(Relaxed);
-        result.or_else(|fault| stage.policy.rejection(fault))
+        let (policy, object) = (&stage.policy, case.object.json_if_set());
+        let result = policy.evaluate_payload(policy.timeout, payload, object, environment);
+        case.has_looked_up |= lookout.is_used();
+        result.or_else(|fault| policy.rejection(fault))
     }
+}
+
+fn stays_in_metadata(operation: &PatchOperation) -> bool {
+    !matches!(operation, PatchOperation::Move(_))
+        && operation.path().as_str().starts_with("/metadata/")
+}
+
+fn those<'a>(cases: &'a mut [&mut Case], wanted: impl Fn(&Case) -> bool) -> Vec<&'a mut Case> {
+    cases.iter_mut().map(|case| &mut **case).filter(|case| wanted(case)).collect()
 }

@@ -1,7 +1,5 @@
 //! Kubernetes' own treatment of pods, as far as the policies' verdicts hang on it.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value};
 use tidegate_declaration::Operation;
 use tidegate_kit::quantity::{self, Quantity};
@@ -86,7 +84,7 @@ impl Case {
         let ranges = view.limit_ranges(&self.namespace);
         let limits = ranges.filter_map(|range| range["spec"]["limits"].as_array()).flatten();
         for limit in limits.filter(|limit| limit["type"] == "Container") {
-            for resources in container_resources(Arc::make_mut(&mut self.object)) {
+            for resources in container_resources(self.object.edit()) {
                 // A LimitRange's own defaults follow from one another in this order.
                 for source in ["default", "max"] {
                     fill(resources, "limits", &limit[source]);
@@ -123,7 +121,7 @@ impl Case {
         for (key, value) in fields {
             let given = &self.object["spec"][key];
             if given.is_null() || given == "" {
-                if let Some(field) = member(Arc::make_mut(&mut self.object), &["spec", key]) {
+                if let Some(field) = member(self.object.edit(), &["spec", key]) {
                     *field = value;
                 }
             } else if *given != value {

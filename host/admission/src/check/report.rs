@@ -58,7 +58,7 @@ pub struct Outcome {
     pub has_template: bool,
     /// The object as the cluster would store it, if it is admitted.
     #[serde(skip)]
-    pub stored: Option<Arc<Value>>,
+    pub stored: Option<Value>,
 }
 
 /// One policy's change to an object.

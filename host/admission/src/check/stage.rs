@@ -4,7 +4,10 @@ use serde_json::Value;
 use tidegate_declaration::{KindRef, LabelSelector, Operation};
 use tidegate_kit::selector::{Operator, Requirement, Selector};
 
-use super::{case::Case, view::View};
+use super::{
+    case::{Case, Target},
+    view::View,
+};
 use crate::{Module, Policy, Verdict};
 
 /// A policy as a cluster has it registered.
@@ -44,37 +47,48 @@ impl Stage {
         self.policy.grants.kinds.as_ref().unwrap_or(declared)
     }
 
-    pub(super) fn covers(&self, case: &Case) -> bool {
-        case.target.is_covered_by(&self.policy.module.metadata, case.operation)
+    pub(super) fn covers(&self, target: &Target, operation: Operation) -> bool {
+        target.is_covered_by(&self.policy.module.metadata, operation)
     }
 
-    /// Whether the API server would send it a request.
-    pub(super) fn applies_to(&self, case: &Case, view: &View) -> bool {
-        self.covers(case) && self.selects_object(case) && self.selects_namespace(case, view)
-    }
-
-    fn selects_object(&self, case: &Case) -> bool {
-        let selector = self.policy.module.declaration().and_then(|it| it.object_selector.as_ref());
-        let mut objects = [&case.object, &case.old].into_iter().filter(|it| !it.is_null());
-        selector.is_none_or(|selector| objects.any(|object| selects(selector, object)))
-    }
-
-    fn selects_namespace(&self, case: &Case, view: &View) -> bool {
+    /// Tells whether its selectors let a request through.
+    pub(super) fn selection(&self, view: &View) -> impl Fn(&Case) -> bool {
         let declaration = self.policy.module.declaration();
-        let Some(selector) = declaration.and_then(|it| it.namespace_selector.as_ref()) else {
-            return true;
-        };
-        if case.target.kind.is("", "Namespace") {
-            return selects(
-                selector,
-                if case.operation == Operation::Delete { &case.old } else { &case.object },
-            );
+        let of_object = declaration.and_then(|it| it.object_selector.as_ref()).map(requirements);
+        let of_namespace =
+            declaration.and_then(|it| it.namespace_selector.as_ref()).map(requirements);
+        move |case| {
+            let holds = |selector: &Option<Option<_>>, test: &dyn Fn(&Selector<'_>) -> bool| {
+                selector.as_ref().is_none_or(|known| known.as_ref().is_some_and(test))
+            };
+            holds(&of_object, &|it| selects_object(it, case))
+                && holds(&of_namespace, &|it| selects_namespace(it, case, view))
         }
-        view.namespace(&case.namespace).is_none_or(|namespace| selects(selector, namespace))
     }
 }
 
-fn selects(selector: &LabelSelector, object: &Value) -> bool {
+fn selects_object(selector: &Selector<'_>, case: &Case) -> bool {
+    [&case.object, &case.old].into_iter().any(|it| !it.is_null() && selects(selector, it))
+}
+
+fn selects_namespace(selector: &Selector<'_>, case: &Case, view: &View) -> bool {
+    if case.target.kind.is("", "Namespace") {
+        selects(
+            selector,
+            if case.operation == Operation::Delete { &case.old } else { &case.object },
+        )
+    } else {
+        case.namespace.is_empty() || selector.matches(view.namespace_labels(&case.namespace))
+    }
+}
+
+fn selects(selector: &Selector<'_>, object: &Value) -> bool {
+    let labels = &object["metadata"]["labels"];
+    selector.matches(|key| labels[key].as_str())
+}
+
+/// A selector with an unknown operator has none, and matches nothing.
+fn requirements(selector: &LabelSelector) -> Option<Selector<'_>> {
     let requirements = selector.match_expressions.iter().map(|expression| {
         Some(Requirement {
             key: &expression.key,
@@ -82,7 +96,5 @@ fn selects(selector: &LabelSelector, object: &Value) -> bool {
             values: expression.values.iter().map(String::as_str).collect(),
         })
     });
-    let labels = &object["metadata"]["labels"];
-    (requirements.collect::<Option<_>>())
-        .is_some_and(|requirements| Selector(requirements).matches(|key| labels[key].as_str()))
+    requirements.collect::<Option<_>>().map(Selector)
 }

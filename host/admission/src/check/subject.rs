@@ -6,10 +6,11 @@ use json_patch::Patch;
 use serde_json::Value;
 
 use super::{
-    Change, Decision, Diagnostic, Outcome,
+    Change, Decision, Diagnostic, Outcome, Stage,
     case::{Case, Remark, Target},
     changes,
     judge::Judge,
+    object::Object,
 };
 use crate::{
     Path, Segment,
@@ -22,12 +23,8 @@ use crate::{
 const MAX_LOCATED: usize = 500;
 
 pub struct Subject {
-    pub place: Place,
-    /// The request, before anything has been done with it.
-    pub start: Case,
-    /// The request as it reaches the validating policies, if other objects had to see it so.
-    pub prepared: Option<Case>,
-    pub template: Option<Template>,
+    origin: Origin,
+    pub case: Case,
 }
 
 /// What a subject's result needs, beside its cases.
@@ -35,55 +32,66 @@ struct Origin {
     place: Place,
     template: Option<Template>,
     /// The manifest, if a patch for it may be needed.
-    written: Option<Arc<Value>>,
+    written: Option<Object>,
     namespace: Option<String>,
     name: String,
 }
 
-/// Judges subjects, and the pods of their templates. `pods` is where those are sent.
-pub fn conclude(subjects: Vec<Subject>, judge: &Judge<'_>, pods: &Arc<Target>) -> Vec<Outcome> {
-    let (origins, mut cases): (Vec<_>, Vec<_>) =
-        subjects.into_iter().map(|subject| subject.open(judge)).unzip();
-    judge.decide(&mut cases);
+impl Subject {
+    pub fn new(place: Place, case: Case, template: Option<Template>) -> Self {
+        let (namespace, name) = identity(&case);
+        Self { origin: Origin { place, template, written: None, namespace, name }, case }
+    }
 
-    let template = |origin: &Origin, own: &Case| origin.template.filter(|_| own.goes_on());
-    let first_pods = origins.iter().zip(&cases).filter_map(|(origin, own)| {
-        let pod = template(origin, own)?.pod(&own.object, &own.namespace, &own.name);
-        Some(Case::create(Arc::clone(pods), pod, own.namespace.clone()))
+    /// Its case, for a judge to work on. The manifest is copied only for the sake of a patch.
+    pub fn begin(&mut self, judge: &Judge<'_>) -> &mut Case {
+        let Self { origin, case } = self;
+        let may_change =
+            |stage: &&Stage| stage.mutating && stage.covers(&case.target, case.operation);
+        if judge.options.patches && !case.is_prepared && judge.stages.iter().any(may_change) {
+            origin.written = Some(case.object.clone());
+        }
+        case
+    }
+
+    /// Its template, unless it has been stopped itself.
+    fn due_template(&self) -> Option<Template> {
+        self.origin.template.filter(|_| self.case.goes_on())
+    }
+}
+
+/// Judges subjects, and the pods of their templates. `pods` is where those are sent.
+pub fn conclude(
+    subjects: &mut [&mut Subject],
+    judge: &Judge<'_>,
+    pods: &Arc<Target>,
+) -> Vec<Outcome> {
+    judge.decide(&mut subjects.iter_mut().map(|subject| subject.begin(judge)).collect::<Vec<_>>());
+
+    let first_pods = subjects.iter().filter_map(|subject| {
+        let Case { object, namespace, name, .. } = &subject.case;
+        let pod = subject.due_template()?.pod(object, namespace, name);
+        Some(Case::create(Arc::clone(pods), pod, namespace.clone()))
     });
     let mut first_pods: Vec<_> = first_pods.collect();
-    judge.decide(&mut first_pods);
+    judge.decide(&mut first_pods.iter_mut().collect::<Vec<_>>());
 
     let mut first_pods = first_pods.into_iter();
-    let results = origins.into_iter().zip(cases).map(|(origin, own)| {
-        let pod = template(&origin, &own).and_then(|template| Some((template, first_pods.next()?)));
-        origin.outcome(&own, pod.as_ref(), judge)
+    let results = subjects.iter().map(|subject| {
+        let pod = subject.due_template().and_then(|template| Some((template, first_pods.next()?)));
+        subject.origin.outcome(&subject.case, pod.as_ref(), judge)
     });
     results.collect()
 }
 
-impl Subject {
-    fn open(self, judge: &Judge<'_>) -> (Origin, Case) {
-        let Self { place, start, prepared, template } = self;
-        let may_change =
-            |case| judge.stages.iter().any(|stage| stage.mutating && stage.covers(case));
-        let written =
-            (judge.options.patches && may_change(&start)).then(|| Arc::clone(&start.object));
-        let (namespace, name) = identity(&start);
-        // A pod of an unknown class is tried from the start with several priorities.
-        let case = prepared.filter(|case| case.unknown_class(&judge.view).is_none());
-        (Origin { place, template, written, namespace, name }, case.unwrap_or(start))
-    }
-}
-
 impl Origin {
-    fn outcome(self, own: &Case, pod: Option<&(Template, Case)>, judge: &Judge<'_>) -> Outcome {
+    fn outcome(&self, own: &Case, pod: Option<&(Template, Case)>, judge: &Judge<'_>) -> Outcome {
         let Self { place, template, written, namespace, name } = self;
         let cases = || std::iter::once(own).chain(pod.iter().map(|(_, pod)| pod));
 
-        let mut findings = diagnostics(&place, own, &Path::default());
+        let mut findings = diagnostics(place, own, &Path::default());
         findings.extend(
-            pod.iter().flat_map(|(template, pod)| diagnostics(&place, pod, &template.path())),
+            pod.iter().flat_map(|(template, pod)| diagnostics(place, pod, &template.path())),
         );
         findings.sort_by_key(|finding| (finding.location.line, finding.location.column));
         let verdict = Decision::of(findings.iter().map(|finding| finding.severity));
@@ -101,8 +109,8 @@ impl Origin {
             file: place.file(),
             line: place.line(),
             kind: own.target.kind.name.clone(),
-            namespace,
-            name,
+            namespace: namespace.clone(),
+            name: name.clone(),
             operation: own.operation,
             verdict,
             findings,
@@ -115,7 +123,7 @@ impl Origin {
             changes: changes.collect(),
             has_template: template.is_some(),
             stored: (is_admitted && judge.options.objects && !own.object.is_null())
-                .then(|| Arc::clone(&own.object)),
+                .then(|| Value::clone(&own.object)),
         }
     }
 }

@@ -16,16 +16,17 @@ const QOS_LABEL: &str = "koordinator.sh/qosClass";
 const CLASS_NAME: [&str; 2] = ["spec", "priorityClassName"];
 
 impl Judge<'_> {
-    /// Whether nothing says what a new pod's priority is.
-    pub fn lacks_priority(&self, case: &Case) -> bool {
-        case.unknown_class(&self.view).is_some() && case.object["spec"]["priority"].is_null()
+    /// Keeps a copy of a new pod that is yet to be judged, if nothing says what its priority is.
+    pub fn note_unknown_class(&self, case: &mut Case) {
+        if case.unknown_class(&self.view).is_some() && case.object["spec"]["priority"].is_null() {
+            case.without_priority = Some(case.clone().into());
+        }
     }
 
-    /// Qualifies the verdict on a pod of an unknown class. `start` is the pod before it was judged,
-    /// if it [lacked a priority](Self::lacks_priority).
-    pub fn weigh_unknown_class(&self, case: &mut Case, start: Option<Case>) {
+    /// Qualifies the verdict on a pod of an unknown class.
+    pub fn weigh_unknown_class(&self, case: &mut Case) {
         let Some(class) = case.unknown_class(&self.view).map(str::to_owned) else { return };
-        if let Some(start) = start {
+        if let Some(start) = case.without_priority.take() {
             self.try_priorities(case, &start, &class);
         }
         if let Some(classes) = self.view.live_priority_classes() {
@@ -46,8 +47,8 @@ impl Judge<'_> {
             trial.assumed_priority = assumed_priority;
             trial
         });
-        self.prepare(&mut trials);
-        self.validate(&mut trials);
+        self.prepare(&mut trials.each_mut());
+        self.validate(&mut trials.each_mut());
 
         let is_certain =
             |remark: &Remark| trials.iter().all(|trial| trial.remarks.contains(remark));

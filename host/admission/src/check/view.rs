@@ -1,19 +1,17 @@
 //! The cluster as it would be with the context and the input stored in it.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    collections::{BTreeMap, BTreeSet},
+    ops::Deref,
+    sync::{Arc, LazyLock, OnceLock},
 };
 
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::api_server::NAMESPACE_NAME_LABEL;
+use super::{api_server::NAMESPACE_NAME_LABEL, object::Object};
 use crate::{
-    Workers,
-    cluster::{Cluster, LookupError, Objects, Query},
+    cluster::Objects,
     kinds::{Kind, text},
 };
 
@@ -31,99 +29,114 @@ const STANDARD_CLASSES: [(&str, i32); 6] = [
     ("system-node-critical", 2_000_001_000),
 ];
 
-/// The objects that exist although nobody gave them.
-pub fn presumed_objects(
-    mut namespaces: BTreeSet<&str>,
-    workers: &impl Workers,
-) -> impl Iterator<Item = Value> {
-    let classes = STANDARD_CLASSES.into_iter().map(|(name, value)| {
-        json!({
+const PRIORITY_CLASS: (&str, &str) = ("PriorityClass", "scheduling.k8s.io");
+
+/// The classes that exist although nobody gave them.
+static PRESUMED_CLASSES: LazyLock<[Object; 6]> = LazyLock::new(|| {
+    STANDARD_CLASSES.map(|(name, value)| {
+        Object::from(json!({
             "apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name},
             "value": value, "preemptionPolicy": "PreemptLowerPriority",
-        })
-    });
-    namespaces.remove("");
-    classes.chain(workers.map(namespaces.into_iter().collect(), |name| {
-        let metadata = json!({"name": name, "labels": {NAMESPACE_NAME_LABEL: name}});
-        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
-    }))
-}
+        }))
+    })
+});
 
 /// An object of the cluster.
-pub type Stored = (Arc<Kind>, Arc<Value>);
+pub type Stored = (Arc<Kind>, Object);
 
-/// The objects of one kind, which are indexed only if a policy asks for some.
+/// The objects of one kind. Each way to find them is set up when it is first needed.
 #[derive(Default)]
 struct Shelf {
-    objects: Vec<Arc<Value>>,
-    indexed: Arc<OnceLock<Objects>>,
+    objects: Vec<Object>,
+    by_name: OnceLock<HashMap<String, Object>>,
+    indexed: OnceLock<Objects>,
 }
 
 impl Shelf {
-    fn addresses(&self) -> impl Iterator<Item = *const Value> {
-        self.objects.iter().map(Arc::as_ptr)
+    fn holds_just(&self, objects: &[&Object]) -> bool {
+        self.objects.len() == objects.len()
+            && self.objects.iter().zip(objects).all(|(own, other)| own.is(other))
+    }
+
+    fn by_name(&self) -> &HashMap<String, Object> {
+        let named = |object: &Object| (metadata(object, "name").into(), object.clone());
+        self.by_name.get_or_init(|| self.objects.iter().map(named).collect())
+    }
+
+    fn indexed(&self) -> &Objects {
+        self.indexed.get_or_init(|| {
+            let mut index = Objects::default();
+            for object in &self.objects {
+                index.insert_encoded(object, object.json());
+            }
+            index
+        })
     }
 }
 
 #[derive(Default)]
 pub struct View {
     /// By kind and then by group.
-    shelves: HashMap<String, HashMap<String, Shelf>>,
-    namespaces: HashMap<String, Arc<Value>>,
+    shelves: HashMap<String, HashMap<String, Arc<Shelf>>>,
     /// By name, with the global default under the empty one.
-    priority_classes: HashMap<String, Arc<Value>>,
+    priority_classes: HashMap<String, Object>,
     /// By namespace and then by name.
-    limit_ranges: HashMap<String, BTreeMap<String, Arc<Value>>>,
-    none: Objects,
+    limit_ranges: HashMap<String, BTreeMap<String, Object>>,
+    none: Shelf,
 }
 
 impl View {
-    /// A later object replaces an earlier one with its name. The indexes of `previous` are kept where they hold.
+    /// A later object replaces an earlier one with its name. The shelves of `previous` are kept where they hold.
     pub fn new<'a>(
-        objects: impl Iterator<Item = (&'a Arc<Kind>, &'a Arc<Value>)>,
+        objects: impl Iterator<Item = (&'a Kind, &'a Object)>,
         previous: &Self,
     ) -> Arc<Self> {
-        let mut view = Self::default();
+        let mut by_kind = HashMap::<_, Vec<_>>::default();
+        by_kind.insert(PRIORITY_CLASS, PRESUMED_CLASSES.iter().collect());
         for (kind, object) in objects {
-            let metadata = |key: &str| text(&object["metadata"][key]).to_owned();
-            if kind.is("", "Namespace") {
-                view.namespaces.insert(metadata("name"), Arc::clone(object));
-            } else if kind.is("scheduling.k8s.io", "PriorityClass") && !metadata("name").is_empty()
-            {
-                view.priority_classes.insert(metadata("name"), Arc::clone(object));
-            } else if kind.is("", "LimitRange") {
-                let ranges = view.limit_ranges.entry(metadata("namespace")).or_default();
-                ranges.insert(metadata("name"), Arc::clone(object));
-            }
-            let groups = view.shelves.entry(kind.name.clone()).or_default();
-            groups.entry(kind.group.clone()).or_default().objects.push(Arc::clone(object));
+            by_kind.entry((&*kind.name, &*kind.group)).or_default().push(object);
         }
-        for (kind, groups) in &mut view.shelves {
-            for (group, shelf) in groups {
-                if let Some(same) =
-                    previous.shelf(kind, group).filter(|it| it.addresses().eq(shelf.addresses()))
-                {
-                    shelf.indexed = Arc::clone(&same.indexed);
-                }
-            }
+        let mut view = Self::default();
+        for ((kind, group), objects) in by_kind {
+            let earlier = previous.shelves.get(kind).and_then(|groups| groups.get(group));
+            let shelf =
+                earlier.filter(|it| it.holds_just(&objects)).cloned().unwrap_or_else(|| {
+                    Arc::new(Shelf {
+                        objects: objects.into_iter().cloned().collect(),
+                        ..Shelf::default()
+                    })
+                });
+            view.shelves.entry(kind.into()).or_default().insert(group.into(), shelf);
         }
-        let defaults =
-            view.priority_classes.iter().filter(|(_, class)| class["globalDefault"] == true);
-        if let Some((_, lowest)) =
-            defaults.min_by_key(|&(name, class)| (class["value"].as_i64(), name))
-        {
-            view.priority_classes.insert(String::new(), Arc::clone(lowest));
-        }
+        view.priority_classes = priority_classes(view.shelf(PRIORITY_CLASS.0, PRIORITY_CLASS.1));
+        view.limit_ranges = limit_ranges(view.shelf("LimitRange", ""));
         Arc::new(view)
     }
 
-    pub fn namespace(&self, name: &str) -> Option<&Value> {
-        self.namespaces.get(name).map(Arc::as_ref)
+    /// Looks up the labels of a Namespace. One that was not given has only its name label.
+    pub fn namespace_labels<'a>(&'a self, name: &'a str) -> impl Fn(&str) -> Option<&'a str> {
+        let given = self.namespace(name).map(|it| &it["metadata"]["labels"]);
+        move |key| match given {
+            Some(labels) => labels[key].as_str(),
+            None => (key == NAMESPACE_NAME_LABEL).then_some(name),
+        }
+    }
+
+    pub fn has_namespace(&self, name: &str) -> bool {
+        self.namespace(name).is_some()
+    }
+
+    pub fn objects(&self, kind: &str, group: &str) -> &Objects {
+        self.shelf(kind, group).indexed()
+    }
+
+    fn namespace(&self, name: &str) -> Option<&Object> {
+        self.shelf("Namespace", "").by_name().get(name)
     }
 
     /// The class of a pod with this `priorityClassName`, which may be empty.
     pub fn priority_class(&self, name: &str) -> Option<&Value> {
-        self.priority_classes.get(name).map(Arc::as_ref)
+        self.priority_classes.get(name).map(Deref::deref)
     }
 
     /// The names of the classes, if they were listed from a cluster, which gives its own ones a UID.
@@ -134,54 +147,32 @@ impl View {
     }
 
     pub fn limit_ranges(&self, namespace: &str) -> impl Iterator<Item = &Value> {
-        self.limit_ranges.get(namespace).into_iter().flat_map(BTreeMap::values).map(Arc::as_ref)
+        self.limit_ranges.get(namespace).into_iter().flat_map(BTreeMap::values).map(Deref::deref)
     }
 
-    fn shelf(&self, kind: &str, group: &str) -> Option<&Shelf> {
-        self.shelves.get(kind)?.get(group)
-    }
-
-    fn objects(&self, kind: &str, group: &str) -> &Objects {
-        let Some(Shelf { objects, indexed }) = self.shelf(kind, group) else {
-            return &self.none;
-        };
-        indexed.get_or_init(|| {
-            let mut index = Objects::default();
-            for object in objects {
-                index.insert(Value::clone(object));
-            }
-            index
-        })
+    fn shelf(&self, kind: &str, group: &str) -> &Shelf {
+        self.shelves.get(kind).and_then(|groups| groups.get(group)).map_or(&self.none, Arc::as_ref)
     }
 }
 
-/// A view from one request, in which the object that it creates does not exist yet.
-pub struct Lookout {
-    pub view: Arc<View>,
-    /// That object's kind, namespace and name.
-    pub created: Option<(Arc<Kind>, String, String)>,
-    /// Whether anything has been looked up.
-    pub is_used: AtomicBool,
+fn priority_classes(shelf: &Shelf) -> HashMap<String, Object> {
+    let mut classes = shelf.by_name().clone();
+    classes.remove("");
+    let defaults = classes.iter().filter(|(_, class)| class["globalDefault"] == true);
+    let lowest = defaults.min_by_key(|&(name, class)| (class["value"].as_i64(), name));
+    classes.extend(lowest.map(|(_, class)| (String::new(), class.clone())));
+    classes
 }
 
-impl Lookout {
-    fn narrow<'a>(&'a self, query: &Query<'a>) -> (&'a Objects, Query<'a>) {
-        self.is_used.store(true, Relaxed);
-        let group = query.api_version.split_once('/').map_or("", |(group, _)| group);
-        let created = self.created.as_ref().filter(|(kind, ..)| kind.is(group, query.kind));
-        let except = created.map(|(_, namespace, name)| (&**namespace, &**name));
-        (self.view.objects(query.kind, group), Query { except, ..*query })
+fn limit_ranges(shelf: &Shelf) -> HashMap<String, BTreeMap<String, Object>> {
+    let mut ranges = HashMap::<_, BTreeMap<_, _>>::default();
+    for range in &shelf.objects {
+        let in_namespace = ranges.entry(metadata(range, "namespace").into()).or_default();
+        in_namespace.insert(metadata(range, "name").into(), range.clone());
     }
+    ranges
 }
 
-impl Cluster for Lookout {
-    fn get(&self, query: &Query<'_>) -> Result<String, LookupError> {
-        let (objects, query) = self.narrow(query);
-        objects.get(&query)
-    }
-
-    fn list(&self, query: &Query<'_>) -> Result<String, LookupError> {
-        let (objects, query) = self.narrow(query);
-        objects.list(&query)
-    }
+fn metadata<'a>(object: &'a Value, key: &str) -> &'a str {
+    text(&object["metadata"][key])
 }

@@ -1,17 +1,22 @@
 //! The objects of one kind, kept as JSON text and indexed for the look-ups that policies make.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, OnceLock},
 };
 
+use foldhash::HashMap;
 use serde_json::Value;
 use tidegate_kit::{Document, Field, Narrowing, selector::Selector};
 
-use super::{LookupError, Query, drop_bookkeeping, keep_fields, selectors};
+use super::{LookupError, Query, drop_bookkeeping, mask, selectors};
+use crate::syntax::quoted;
 
 /// How many differently masked copies of an object are kept. Policies' masks are fixed, and few.
 const MASKED_COPIES: usize = 4;
+
+/// Room for a list of one or two objects.
+const USUAL_LIST_BYTES: usize = 1024;
 
 /// A namespace, empty for a cluster-scoped object, and a name.
 type Key = Arc<(String, String)>;
@@ -34,7 +39,7 @@ pub struct Objects {
 
 #[derive(Debug)]
 struct Entry {
-    json: Box<str>,
+    json: Arc<str>,
     terms: Vec<Term>,
     masked: [OnceLock<Box<Masked>>; MASKED_COPIES],
 }
@@ -51,6 +56,19 @@ impl Objects {
     /// Its [bookkeeping](drop_bookkeeping) is dropped, as in Kubewarden's lists.
     pub fn insert(&mut self, mut object: Value) {
         drop_bookkeeping(&mut object);
+        self.add(&object, object.to_string().into());
+    }
+
+    /// [Inserts](Self::insert) an object whose JSON is at hand.
+    pub(crate) fn insert_encoded(&mut self, object: &Value, json: &Arc<str>) {
+        if mask::has_bookkeeping(object) {
+            self.insert(object.clone());
+        } else {
+            self.add(object, Arc::clone(json));
+        }
+    }
+
+    fn add(&mut self, object: &Value, json: Arc<str>) {
         let metadata = &object["metadata"];
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let map = |name: &str| metadata[name].as_object().into_iter().flatten();
@@ -66,7 +84,7 @@ impl Objects {
         }
         let (key, entry) = (
             Arc::new((namespace, name)),
-            Arc::new(Entry { json: object.to_string().into(), terms, masked: Default::default() }),
+            Arc::new(Entry { json, terms, masked: Default::default() }),
         );
         for term in &entry.terms {
             self.index
@@ -133,11 +151,10 @@ impl Objects {
             holders.get(1..).unwrap_or_default(),
         );
 
-        let kind = Value::from(format!("{}List", query.kind));
-        let mut out = format!(
-            r#"{{"apiVersion":{},"kind":{kind},"metadata":{{}},"items":["#,
-            Value::from(query.api_version)
-        );
+        let mut out = String::with_capacity(USUAL_LIST_BYTES);
+        out.extend([r#"{"apiVersion":"#, &quoted(query.api_version)]);
+        out.extend([r#","kind":"#, &quoted(&[query.kind, "List"].concat())]);
+        out.push_str(r#","metadata":{},"items":["#);
         let mut separator = "";
         for (key, entry) in candidates {
             if others.iter().all(|holders| holders.contains_key(key))
@@ -175,12 +192,7 @@ impl Entry {
         if masks.is_empty() {
             return out.push_str(&self.json);
         }
-        let mask = || {
-            let Ok(document) = Document::parse(&*self.json) else { return self.json.to_string() };
-            let mut object = document.root().to_value();
-            keep_fields(&mut object, masks);
-            object.to_string()
-        };
+        let mask = || mask::kept_fields(&self.json, masks);
         let mut copies = self.masked.iter().map(|slot| {
             slot.get_or_init(|| Box::new(Masked { masks: masks.to_vec(), json: mask() }))
         });

@@ -4,13 +4,11 @@ use std::{sync::Arc, time::Instant};
 
 use tidegate_kit::index;
 
-use super::{Environment, Grants, host_calls::HostCalls, wasi::Wasi};
+use super::{Environment, Grants, Payload, host_calls::HostCalls, wasi::Wasi};
 use crate::Fault;
 
 /// How many characters of a module's error are kept. Kubewarden's SDK quotes whole requests.
 const ERROR_CHARS: usize = 500;
-/// A larger payload is indexed in the sandbox, where its time and memory are bounded.
-const MAX_INDEXED_BYTES: usize = 1 << 20;
 
 /// An instance's linear memory.
 pub trait Memory {
@@ -99,19 +97,19 @@ impl From<Interrupt> for Fault {
 /// The state of one call: what the module is asked, and what it has said so far.
 pub struct Exchange {
     operation: &'static str,
-    payload: Vec<u8>,
+    payload: Arc<Payload>,
     response: Option<Vec<u8>>,
     error: Option<Vec<u8>>,
-    host_answer: Result<Vec<u8>, String>,
+    host_answer: Result<Arc<Vec<u8>>, String>,
     host_calls: HostCalls,
     wasi: Wasi,
 }
 
 impl Exchange {
     /// A call that is yet to be made.
-    pub fn new(
+    pub(crate) fn new(
         operation: &'static str,
-        payload: Vec<u8>,
+        payload: Arc<Payload>,
         environment: Environment,
         grants: Arc<Grants>,
     ) -> Self {
@@ -120,7 +118,7 @@ impl Exchange {
             payload,
             response: None,
             error: None,
-            host_answer: Ok(Vec::new()),
+            host_answer: Err(String::new()),
             wasi: Wasi::new(environment.now, environment.seed),
             host_calls: HostCalls::new(environment.cluster, grants),
         }
@@ -133,7 +131,7 @@ impl Exchange {
 
     /// The arguments of `__guest_call`.
     pub fn arguments(&self) -> (u32, u32) {
-        (length(self.operation.as_bytes()), length(&self.payload))
+        (length(self.operation.as_bytes()), length(self.payload.text.as_bytes()))
     }
 
     /// Performs an import. The `arguments` that it does not take are ignored, and so may be its result.
@@ -154,7 +152,7 @@ impl Exchange {
         match import.0 {
             Function::GuestRequest => {
                 memory.write(first, self.operation.as_bytes()).ok_or(Fault::OutOfBounds)?;
-                memory.write(second, &self.payload).ok_or(Fault::OutOfBounds)?;
+                memory.write(second, self.payload.text.as_bytes()).ok_or(Fault::OutOfBounds)?;
             }
             Function::GuestResponse => self.response = Some(read(0)?),
             Function::GuestError => self.error = Some(read(0)?),
@@ -162,9 +160,13 @@ impl Exchange {
             Function::HostCall => {
                 let (namespace, operation) = (read(1)?, read(2)?);
                 self.host_answer = if namespace == index::CALL.0.as_bytes() {
-                    self.index(&operation).ok_or_else(|| "there is no such index".into())
+                    let is_known = operation == index::CALL.1.as_bytes();
+                    let index = is_known.then(|| self.payload.index()).flatten();
+                    index.ok_or_else(|| "there is no such index".into())
                 } else {
-                    self.host_calls.answer(&read(0)?, &namespace, &operation, &read(3)?)
+                    self.host_calls
+                        .answer(&read(0)?, &namespace, &operation, &read(3)?)
+                        .map(Arc::new)
                 };
                 return Ok(self.host_answer.is_ok().into());
             }
@@ -177,14 +179,6 @@ impl Exchange {
             Function::Wasi(function) => return self.wasi.call(function, arguments, memory),
         }
         Ok(0)
-    }
-
-    /// The index of the payload. A module that gets none makes its own.
-    fn index(&self, operation: &[u8]) -> Option<Vec<u8>> {
-        if operation != index::CALL.1.as_bytes() || self.payload.len() > MAX_INDEXED_BYTES {
-            return None;
-        }
-        index::write(str::from_utf8(&self.payload).ok()?).ok()
     }
 
     /// The module's answer, given how `__guest_call` ended.

@@ -7,12 +7,14 @@
 mod exchange;
 mod grants;
 mod host_calls;
+mod payload;
 mod wasi;
 
 use std::{sync::Arc, time::Duration};
 
 pub use exchange::{Exchange, Import, Interrupt, Memory};
 pub use grants::Grants;
+pub(crate) use payload::Payload;
 
 use crate::{Fault, cluster::Cluster};
 

@@ -4,8 +4,9 @@ pub mod compact;
 mod shape;
 mod validate;
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::{Number, Value};
@@ -20,8 +21,8 @@ const TYPE_AND_METADATA: [&str; 3] = ["apiVersion", "kind", "metadata"];
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Schema {
-    r#type: String,
-    format: String,
+    r#type: Type,
+    format: Format,
     nullable: bool,
     default: Option<Value>,
     r#enum: Vec<Value>,
@@ -42,11 +43,11 @@ pub struct Schema {
     min_items: Option<usize>,
     max_items: Option<usize>,
     #[serde(rename = "x-kubernetes-list-type")]
-    list_type: String,
+    list_type: ListType,
     #[serde(rename = "x-kubernetes-list-map-keys")]
     list_map_keys: Vec<String>,
 
-    properties: BTreeMap<String, Self>,
+    properties: HashMap<String, Self>,
     /// Those of the properties, gathered when first needed.
     #[serde(skip)]
     defaults: OnceLock<Vec<(String, Value)>>,
@@ -69,6 +70,40 @@ pub struct Schema {
     int_or_string: bool,
     #[serde(rename = "x-kubernetes-validations")]
     cel_rules: Vec<serde::de::IgnoredAny>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Type {
+    Array,
+    Boolean,
+    Integer,
+    Number,
+    Object,
+    String,
+    #[default]
+    #[serde(other)]
+    Any,
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+enum Format {
+    DateTime,
+    Int32,
+    #[default]
+    #[serde(other)]
+    Unchecked,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ListType {
+    Map,
+    Set,
+    #[default]
+    #[serde(other)]
+    Atomic,
 }
 
 /// A regular expression that is compiled when it is first needed.

@@ -1,9 +1,11 @@
 //! Pruning and defaulting, which the API server does before anything sees an object.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value};
 use tidegate_kit::spelling;
 
-use super::{Schema, TYPE_AND_METADATA, Trail, compact};
+use super::{Schema, TYPE_AND_METADATA, Trail, Type, compact};
 use crate::Finding;
 
 impl Schema {
@@ -14,9 +16,18 @@ impl Schema {
         pruned
     }
 
+    /// [Shapes](Self::shape) only an object's metadata, whose schema is the same for every kind.
+    pub fn shape_metadata(object: &mut Value) -> Vec<Finding> {
+        let (mut pruned, at) = (Vec::new(), Trail::Key(&Trail::Root, "metadata"));
+        if let Some(metadata) = object.get_mut("metadata") {
+            compact::object_meta().shape_value(metadata, at, &mut pruned);
+        }
+        pruned
+    }
+
     fn shape_value(&self, value: &mut Value, at: Trail<'_>, pruned: &mut Vec<Finding>) {
         match (value, &self.items) {
-            (Value::Object(members), _) if self.r#type == "object" || self.keeps_unknown => {
+            (Value::Object(members), _) if self.r#type == Type::Object || self.keeps_unknown => {
                 self.shape_members(members, at, pruned);
             }
             (Value::Array(items), Some(schema)) => {
@@ -74,10 +85,10 @@ impl Schema {
 
     fn describe_unknown(&self, key: &str) -> String {
         // Too little indentation is as common a slip as a wrong letter.
-        let parent = self.properties.iter().find(|(_, inner)| inner.properties.contains_key(key));
-        let meant = (parent.map(|(parent, _)| format!("{parent}.{key}"))).or_else(|| {
-            spelling::nearest(key, self.properties.keys().map(String::as_str)).map(Into::into)
-        });
+        let known: BTreeSet<_> = self.properties.keys().map(String::as_str).collect();
+        let parent = known.iter().find(|&&it| self.properties[it].properties.contains_key(key));
+        let meant = (parent.map(|parent| format!("{parent}.{key}")))
+            .or_else(|| spelling::nearest(key, known).map(Into::into));
         let hint = meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
         format!("is an unknown field, which the API server drops{hint}")
     }
@@ -92,9 +103,9 @@ impl Schema {
     }
 
     fn is_empty(&self, value: &Value) -> bool {
-        match (&*self.r#type, value) {
-            ("array", Value::Array(items)) => items.is_empty(),
-            ("object", Value::Object(members)) => members.is_empty(),
+        match (self.r#type, value) {
+            (Type::Array, Value::Array(items)) => items.is_empty(),
+            (Type::Object, Value::Object(members)) => members.is_empty(),
             _ => self.zero().as_ref() == Some(value),
         }
     }
@@ -124,11 +135,11 @@ impl Schema {
     }
 
     fn zero(&self) -> Option<Value> {
-        match &*self.r#type {
-            "object" if !self.properties.is_empty() => Some(Map::new().into()),
-            "string" => Some("".into()),
-            "integer" => Some(0.into()),
-            "boolean" => Some(false.into()),
+        match self.r#type {
+            Type::Object if !self.properties.is_empty() => Some(Map::new().into()),
+            Type::String => Some("".into()),
+            Type::Integer => Some(0.into()),
+            Type::Boolean => Some(false.into()),
             _ => None,
         }
     }

@@ -1,10 +1,11 @@
 //! Holds a pruned and defaulted object against its schema.
 
-use std::{cmp::Ordering, collections::HashSet, fmt::Display};
+use std::{cmp::Ordering, fmt::Display};
 
+use foldhash::HashSet;
 use serde_json::{Map, Number, Value};
 
-use super::{Schema, Trail, compact};
+use super::{Format, ListType, Schema, Trail, Type, compact};
 use crate::Finding;
 
 /// How many characters of a value a message quotes.
@@ -79,22 +80,22 @@ impl Schema {
 
     fn check_type(&self, subject: &mut Subject<'_>) -> bool {
         let value = subject.value;
-        let (fits, wanted) = match &*self.r#type {
+        let (fits, wanted) = match self.r#type {
             _ if self.int_or_string => {
                 (value.is_i64() || value.is_string(), "an integer or a string")
             }
-            "string" => (value.is_string(), "a string"),
-            "integer" => (value.is_i64(), "an integer"),
-            "number" => (value.is_number(), "a number"),
-            "boolean" => (value.is_boolean(), "true or false"),
-            "array" => (value.is_array(), "a list"),
-            "object" => (value.is_object(), "an object"),
-            _ => return true,
+            Type::String => (value.is_string(), "a string"),
+            Type::Integer => (value.is_i64(), "an integer"),
+            Type::Number => (value.is_number(), "a number"),
+            Type::Boolean => (value.is_boolean(), "true or false"),
+            Type::Array => (value.is_array(), "a list"),
+            Type::Object => (value.is_object(), "an object"),
+            Type::Any => return true,
         };
         match value {
             _ if fits => {}
             // A string in place of an object or list may be that object in JSON, Secret and all.
-            Value::String(_) if matches!(&*self.r#type, "array" | "object") => {
+            Value::String(_) if matches!(self.r#type, Type::Array | Type::Object) => {
                 subject.refuse(format!("must be {wanted}, but is a string"));
             }
             Value::Bool(_) | Value::Number(_) if wanted.ends_with("string") => {
@@ -121,18 +122,20 @@ impl Schema {
             let holds = (times - times.round()).abs() < 1e-9;
             subject.require(holds, format_args!("be a multiple of {factor}"));
         }
-        if let Some(integer) = number.as_i64().filter(|_| self.format == "int32") {
+        if let Some(integer) = number.as_i64().filter(|_| self.format == Format::Int32) {
             subject.require(i32::try_from(integer).is_ok(), "fit 32 bits");
         }
     }
 
     fn check_text(&self, text: &str, subject: &mut Subject<'_>) {
         let bounds = [self.min_length, self.max_length];
-        subject.require_count(text.chars().count(), bounds, "character");
+        if bounds != [None; 2] {
+            subject.require_count(text.chars().count(), bounds, "character");
+        }
         if let Some(regex) = self.pattern.as_ref().and_then(|pattern| pattern.regex()) {
             subject.require(regex.is_match(text), format_args!("match {regex}"));
         }
-        if self.format == "date-time" {
+        if self.format == Format::DateTime {
             let has_seconds =
                 text.get(10..17).is_some_and(|it| it.starts_with(['T', 't']) && it.ends_with(':'));
             let holds = has_seconds && text.parse::<jiff::Timestamp>().is_ok();
@@ -142,19 +145,19 @@ impl Schema {
 
     fn check_items(&self, items: &[Value], subject: &mut Subject<'_>) {
         subject.require_count(items.len(), [self.min_items, self.max_items], "item");
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for (index, item) in items.iter().enumerate() {
             let at = Trail::Index(&subject.at, index);
             if let Some(schema) = &self.items {
                 schema.check(item, at, subject.findings);
             }
-            let (identity, what) = match &*self.list_type {
-                "set" => (vec![item], "value".into()),
-                "map" => {
+            let (identity, what) = match self.list_type {
+                ListType::Set => (vec![item], "value".into()),
+                ListType::Map => {
                     let keys = &self.list_map_keys;
                     (keys.iter().map(|key| &item[key]).collect(), keys.join(" and "))
                 }
-                _ => continue,
+                ListType::Atomic => continue,
             };
             if !seen.insert(identity) {
                 let message = format!("must not have the same {what} as an earlier item");

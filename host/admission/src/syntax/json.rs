@@ -20,6 +20,11 @@ pub fn parse(text: &str, base: usize) -> Result<Vec<Document>, SyntaxError> {
     Ok(documents)
 }
 
+/// A string as JSON.
+pub fn quoted(text: &str) -> String {
+    serde_json::to_string(text).expect("a string has a JSON form")
+}
+
 impl From<JiterError> for SyntaxError {
     fn from(error: JiterError) -> Self {
         Self::new(error.index, format!("invalid JSON: {}", error.error_type))

@@ -1,5 +1,6 @@
 //! YAML and JSON as kubectl reads them, with the place of every field.
 
+mod heading;
 mod json;
 mod scalar;
 mod spans;
@@ -8,6 +9,8 @@ mod yaml;
 
 use std::ops::Range;
 
+pub(crate) use heading::heading;
+pub(crate) use json::quoted;
 use serde_json::Value;
 pub(crate) use spans::Spans;
 pub use write::to_yaml;

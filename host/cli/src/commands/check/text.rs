@@ -26,18 +26,16 @@ const REMOVED: Style = AnsiColor::Red.on_default();
 /// Changes come first, so that what needs mending is next to the summary.
 pub fn write(report: &Report, out: &mut impl Write, coloured: bool) -> io::Result<()> {
     let style = |style: Style| if coloured { style } else { Style::new() };
-    let mut is_in_list = false;
-    for object in report.results.iter().filter(|object| !object.changes.is_empty()) {
-        // What a denied object had become by then may be the reason for its denial.
-        if object.changes.iter().any(|change| change.diff.is_some()) {
-            write_diffs(object, out, style)?;
-        } else if object.verdict == Decision::Admitted {
-            let policies: Vec<_> = object.changes.iter().map(|change| &*change.policy).collect();
-            write_heading(object, &policies.join(", "), out, style)?;
-            is_in_list = true;
-        }
+    let changed = report.results.iter().filter(|object| !object.changes.is_empty());
+    let parts = Threads("Printing").batches(changed.collect(), |objects| {
+        let mut part = Vec::new();
+        let written = objects.iter().try_for_each(|object| write_changes(object, &mut part, style));
+        vec![written.map(|()| part)]
+    });
+    for part in parts {
+        out.write_all(&part?)?;
     }
-    if is_in_list {
+    if report.results.iter().any(is_listed) {
         writeln!(out)?;
     }
 
@@ -50,6 +48,31 @@ pub fn write(report: &Report, out: &mut impl Write, coloured: bool) -> io::Resul
         writeln!(out, "{bold}note{bold:#}: {}", printable(note))?;
     }
     writeln!(out, "{bold}{}{bold:#}", printable(&entries::summary(report)))
+}
+
+/// What a denied object had become by then may be the reason for its denial, so its diffs are shown too.
+fn write_changes(
+    object: &Outcome,
+    out: &mut impl Write,
+    style: impl Fn(Style) -> Style + Copy,
+) -> io::Result<()> {
+    if has_diffs(object) {
+        write_diffs(object, out, style)
+    } else if is_listed(object) {
+        let policies: Vec<_> = object.changes.iter().map(|change| &*change.policy).collect();
+        write_heading(object, &policies.join(", "), out, style)
+    } else {
+        Ok(())
+    }
+}
+
+fn has_diffs(object: &Outcome) -> bool {
+    object.changes.iter().any(|change| change.diff.is_some())
+}
+
+/// Whether one line says which policies changed it.
+fn is_listed(object: &Outcome) -> bool {
+    object.verdict == Decision::Admitted && !object.changes.is_empty() && !has_diffs(object)
 }
 
 fn write_heading(

@@ -10,8 +10,8 @@ const MIN_SHARED: usize = 16;
 const MIN_SHOWN: usize = 2000;
 /// Enough that threads finish together.
 const BATCHES_PER_THREAD: usize = 8;
-/// Bounds the requests that a thread holds at once.
-const MAX_BATCH: usize = 512;
+/// Bounds how long the other threads wait for the last batch.
+const MAX_BATCH: usize = 128;
 
 /// Rayon's threads, with what the progress bar calls their work.
 pub struct Threads(pub &'static str);
@@ -29,8 +29,13 @@ impl Workers for Threads {
             if items.len() < MIN_SHOWN { ProgressBar::hidden() } else { self.bar(items.len()) };
         let size = items.len().div_ceil(BATCHES_PER_THREAD * rayon::current_num_threads());
         let batches = items.into_par_iter().chunks(size.min(MAX_BATCH)).with_max_len(1);
-        let results: Vec<_> =
-            batches.map(work).inspect(|done| bar.inc(done.len() as u64)).collect();
+        let counted = |batch: Vec<T>| {
+            let count = batch.len() as u64;
+            let done = work(batch);
+            bar.inc(count);
+            done
+        };
+        let results: Vec<_> = batches.map(counted).collect();
         bar.finish_and_clear();
         let mut joined = Vec::with_capacity(results.iter().map(Vec::len).sum());
         for batch in results {

@@ -1,0 +1,26 @@
+//! What an operation is given.
+
+use std::sync::{Arc, OnceLock};
+
+use tidegate_kit::index;
+
+/// A larger payload is indexed in the sandbox, where its time and memory are bounded.
+const MAX_INDEXED_BYTES: usize = 1 << 20;
+
+/// An operation's JSON text. Modules that are sent the same text can share it, and so its index.
+pub struct Payload {
+    pub(super) text: String,
+    index: OnceLock<Option<Arc<Vec<u8>>>>,
+}
+
+impl Payload {
+    pub fn new(text: String) -> Arc<Self> {
+        Arc::new(Self { text, index: OnceLock::new() })
+    }
+
+    /// A module that gets no index makes its own.
+    pub(super) fn index(&self) -> Option<Arc<Vec<u8>>> {
+        let make = || index::write(&self.text).ok().map(Arc::new);
+        self.index.get_or_init(|| (self.text.len() <= MAX_INDEXED_BYTES).then(make)?).clone()
+    }
+}
