@@ -1,6 +1,6 @@
 //! One module: compiled by JavaScript's engine, and instantiated for every call.
 
-use std::{sync::OnceLock, time::Duration};
+use std::{borrow::Cow, sync::OnceLock, time::Duration};
 
 use tidegate_admission::{
     Fault, Sandbox,
@@ -98,8 +98,8 @@ fn enter(
 }
 
 impl Memory for &Instance {
-    fn read(&self, address: u32, length: u32) -> Option<Vec<u8>> {
-        Instance::read(self, address, length)
+    fn read(&self, address: u32, length: u32) -> Option<Cow<'_, [u8]>> {
+        Instance::read(self, address, length).map(Cow::Owned)
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {

@@ -99,6 +99,10 @@ pub struct Case {
     pub has_looked_up: bool,
     /// Whether it has been through all that comes before the validating policies.
     pub is_prepared: bool,
+    /// The namespace in the object itself, which for a Namespace is not that of the request.
+    pub own_namespace: String,
+    /// The PriorityClass that a prepared pod names, if nothing says what its value is.
+    pub unknown_class: Option<String>,
     /// The pod as it came, if its PriorityClass was not given.
     pub without_priority: Option<Box<Self>>,
     /// What to take for the value of a PriorityClass that was not given.
@@ -118,6 +122,7 @@ impl Case {
                 &name,
                 text(&metadata["generateName"]),
             ]),
+            own_namespace: text(&metadata["namespace"]).into(),
             target,
             operation: Operation::Create,
             namespace,
@@ -129,6 +134,7 @@ impl Case {
             asked: Vec::new(),
             has_looked_up: false,
             is_prepared: false,
+            unknown_class: None,
             without_priority: None,
             assumed_priority: 0,
         }

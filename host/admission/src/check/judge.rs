@@ -52,6 +52,7 @@ impl<'a> Judge<'a> {
             if case.goes_on() {
                 case.settle(self.options.seed);
             }
+            case.unknown_class = case.find_unknown_class(&self.view).map(Into::into);
         }
     }
 

@@ -14,14 +14,14 @@ use tidegate_declaration::Operation;
 use super::{api_server::NAMESPACE_NAME_LABEL, case::Case, view::View};
 use crate::{
     cluster::{Cluster, LookupError, Objects, Query},
-    kinds::{Kind, text},
+    kinds::Kind,
 };
 
 /// A view in which the request's namespace exists, and the object that it creates does not yet.
 pub struct Lookout {
     view: Arc<View>,
     namespace: String,
-    /// That object's kind, its own namespace and its name.
+    /// That object's kind, namespace and name.
     created: Option<(Arc<Kind>, String, String)>,
     is_used: AtomicBool,
 }
@@ -29,8 +29,7 @@ pub struct Lookout {
 impl Lookout {
     pub fn new(view: &Arc<View>, case: &Case) -> Arc<Self> {
         let created = (case.operation == Operation::Create).then(|| {
-            let namespace = text(&case.object["metadata"]["namespace"]);
-            (Arc::clone(&case.target.kind), namespace.to_owned(), case.name.clone())
+            (Arc::clone(&case.target.kind), case.own_namespace.clone(), case.name.clone())
         });
         let (view, namespace) = (Arc::clone(view), case.namespace.clone());
         Arc::new(Self { view, namespace, created, is_used: false.into() })

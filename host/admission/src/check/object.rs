@@ -1,4 +1,4 @@
-//! An object that is shared between requests and views, and encoded at most once.
+//! An object that is shared between requests and views, as a tree, as JSON or as both.
 
 use std::{
     ops::Deref,
@@ -6,17 +6,20 @@ use std::{
 };
 
 use serde_json::Value;
+use tidegate_kit::Document;
 
 /// Room for a usual manifest, so that its text is not moved while it is written.
 const USUAL_BYTES: usize = 1024;
 
-/// A value with its JSON text. A copy shares both until it is [edited](Self::edit).
+/// A value. Each of its forms is made from the other when it is first needed, and a copy shares both
+/// until it is [edited](Self::edit).
 #[derive(Clone)]
-pub struct Object(Arc<Shared>);
+pub struct Object(Arc<Forms>);
 
+/// At least one is set.
 #[derive(Clone)]
-struct Shared {
-    value: Value,
+struct Forms {
+    tree: OnceLock<Value>,
     json: OnceLock<Arc<str>>,
 }
 
@@ -24,20 +27,29 @@ impl Object {
     pub fn json(&self) -> &Arc<str> {
         self.0.json.get_or_init(|| {
             let mut json = Vec::with_capacity(USUAL_BYTES);
-            serde_json::to_writer(&mut json, &self.0.value).expect("a value has only string keys");
+            serde_json::to_writer(&mut json, &**self).expect("a value has only string keys");
             str::from_utf8(&json).expect("JSON is text").into()
         })
     }
 
     /// The text, unless it is null.
     pub fn json_if_set(&self) -> Option<&str> {
-        (!self.is_null()).then(|| &**self.json())
+        let is_null = self.0.tree.get().is_some_and(Value::is_null);
+        (!is_null).then(|| &**self.json())
     }
 
     pub fn edit(&mut self) -> &mut Value {
-        let Shared { value, json } = Arc::make_mut(&mut self.0);
+        let _: &Value = self;
+        let Forms { tree, json } = Arc::make_mut(&mut self.0);
         json.take();
-        value
+        tree.get_mut().expect("it has just been read")
+    }
+
+    /// Lets go of the tree, which takes twenty times the memory of the text.
+    pub fn pack(&mut self) {
+        if self.json_if_set().is_some() {
+            self.0 = Arc::new(Forms { tree: OnceLock::new(), json: self.0.json.clone() });
+        }
     }
 
     /// Whether both are copies of one object, and neither has been edited since.
@@ -48,7 +60,7 @@ impl Object {
 
 impl From<Value> for Object {
     fn from(value: Value) -> Self {
-        Self(Arc::new(Shared { value, json: OnceLock::new() }))
+        Self(Arc::new(Forms { tree: value.into(), json: OnceLock::new() }))
     }
 }
 
@@ -56,7 +68,10 @@ impl Deref for Object {
     type Target = Value;
 
     fn deref(&self) -> &Value {
-        &self.0.value
+        self.0.tree.get_or_init(|| {
+            let document = self.0.json.get().and_then(|json| Document::parse(&**json).ok());
+            document.expect("a packed object is JSON").root().to_value()
+        })
     }
 }
 
@@ -65,6 +80,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_packed_object_loses_nothing() {
+        let value = json!({"a": [u64::MAX, i64::MIN, 0.1, 1e300, null], "\n\"é": {"$serde_json::private::RawValue": "1"}});
+        let mut object = Object::from(value.clone());
+        object.pack();
+        assert_eq!(*object.clone().edit(), value);
+    }
 
     #[test]
     fn an_edit_renews_the_text_and_spares_the_copies() {

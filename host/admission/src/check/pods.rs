@@ -69,7 +69,7 @@ impl Case {
     }
 
     /// The PriorityClass that a new pod names, if nothing says what its value is.
-    pub(super) fn unknown_class(&self, view: &View) -> Option<&str> {
+    pub(super) fn find_unknown_class(&self, view: &View) -> Option<&str> {
         let class = self.is_new_pod().then(|| text(&self.object["spec"]["priorityClassName"]));
         class.filter(|class| !class.is_empty() && view.priority_class(class).is_none())
     }

@@ -59,28 +59,29 @@ impl<W: Workers> Rounds<'_, '_, W> {
         });
         let mut read: Vec<_> = phased.collect();
 
-        self.advance(&mut read, |it| it.phase == Phase::First);
+        self.advance(&mut read, Phase::First);
         let unopened = read.iter_mut().filter(|it| it.phase == Phase::InRounds);
         self.workers.map(unopened.collect(), |it| _ = it.slot.open(self.intake));
         self.look_at(&read, is_early);
         for _ in 0..MAX_ROUNDS {
-            if !self.advance(&mut read, Read::needs_round) {
+            if !self.advance(&mut read, Phase::InRounds) {
                 break;
             }
             self.look_at(&read, is_early);
         }
-        self.advance(&mut read, |it| it.phase == Phase::Last);
+        self.advance(&mut read, Phase::Last);
         self.look_at(&read, is_read);
         self.workers.discard(read);
     }
 
-    /// Takes those that are due up to the validating policies. Says whether any came out anew.
-    fn advance<'s>(&self, read: &mut [Read<'s>], is_due: impl Fn(&Read<'s>) -> bool) -> bool {
+    /// Takes those of a phase that are due up to the validating policies. Says whether any came out anew.
+    fn advance(&self, read: &mut [Read<'_>], phase: Phase) -> bool {
         let (judge, intake) = (&*self.judge, self.intake);
-        let mut due: Vec<_> = read.iter_mut().filter(|it| is_due(it)).collect();
+        let mut due: Vec<_> =
+            read.iter_mut().filter(|it| it.phase == phase && it.is_due()).collect();
         sort_by_kind(&mut due, |it| it.slot);
         let changed = self.workers.batches(due, |mut batch| {
-            batch.chunks_mut(GROUP).map(|group| advance(group, judge, intake)).collect()
+            batch.chunks_mut(GROUP).map(|group| advance(group, phase, judge, intake)).collect()
         });
         changed.contains(&true)
     }
@@ -116,9 +117,8 @@ struct Read<'a> {
 }
 
 impl Read<'_> {
-    fn needs_round(&self) -> bool {
-        let is_due = |case: &Case| !case.is_prepared || case.has_looked_up;
-        self.phase == Phase::InRounds && self.slot.case().is_some_and(is_due)
+    fn is_due(&self) -> bool {
+        self.slot.case().is_none_or(|case| !case.is_prepared || case.has_looked_up)
     }
 
     /// Its case, ready to be prepared, and what an earlier round made of that.
@@ -137,7 +137,12 @@ impl Read<'_> {
 }
 
 /// Prepares a group. Says whether any of it came out anew.
-fn advance(group: &mut [&mut Read<'_>], judge: &Judge<'_>, intake: &Intake<'_>) -> bool {
+fn advance(
+    group: &mut [&mut Read<'_>],
+    phase: Phase,
+    judge: &Judge<'_>,
+    intake: &Intake<'_>,
+) -> bool {
     let (mut cases, earlier): (Vec<_>, Vec<_>) =
         group.iter_mut().filter_map(|it| it.restart(judge, intake)).unzip();
     judge.prepare(&mut cases);
@@ -149,7 +154,9 @@ fn advance(group: &mut [&mut Read<'_>], judge: &Judge<'_>, intake: &Intake<'_>) 
             None => has_changed = true,
         }
         // It is quicker to encode now than when it has left the processor's caches.
-        if judge.stages.iter().any(|it| !it.mutating && it.covers(&case.target, case.operation)) {
+        if phase == Phase::Last {
+            case.object.pack();
+        } else if !case.target.kind.is("", "Namespace") {
             case.object.json();
         }
     }

@@ -22,7 +22,7 @@ use crate::{
 
 /// How many slots are worked on together. Their trees stay in a core's own cache, and so does each
 /// policy's code while it takes them in a row.
-pub const GROUP: usize = 32;
+pub const GROUP: usize = 16;
 
 pub struct Slot {
     source: Arc<Source>,

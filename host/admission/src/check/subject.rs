@@ -77,7 +77,7 @@ pub fn conclude(
     judge.decide(&mut first_pods.iter_mut().collect::<Vec<_>>());
 
     let mut first_pods = first_pods.into_iter();
-    let results = subjects.iter().map(|subject| {
+    let results = subjects.iter_mut().map(|subject| {
         let pod = subject.due_template().and_then(|template| Some((template, first_pods.next()?)));
         subject.origin.outcome(&subject.case, pod.as_ref(), judge)
     });
@@ -85,7 +85,12 @@ pub fn conclude(
 }
 
 impl Origin {
-    fn outcome(&self, own: &Case, pod: Option<&(Template, Case)>, judge: &Judge<'_>) -> Outcome {
+    fn outcome(
+        &mut self,
+        own: &Case,
+        pod: Option<&(Template, Case)>,
+        judge: &Judge<'_>,
+    ) -> Outcome {
         let Self { place, template, written, namespace, name } = self;
         let cases = || std::iter::once(own).chain(pod.iter().map(|(_, pod)| pod));
 
@@ -109,8 +114,8 @@ impl Origin {
             file: place.file(),
             line: place.line(),
             kind: own.target.kind.name.clone(),
-            namespace: namespace.clone(),
-            name: name.clone(),
+            namespace: namespace.take(),
+            name: std::mem::take(name),
             operation: own.operation,
             verdict,
             findings,

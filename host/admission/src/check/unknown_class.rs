@@ -18,14 +18,16 @@ const CLASS_NAME: [&str; 2] = ["spec", "priorityClassName"];
 impl Judge<'_> {
     /// Keeps a copy of a new pod that is yet to be judged, if nothing says what its priority is.
     pub fn note_unknown_class(&self, case: &mut Case) {
-        if case.unknown_class(&self.view).is_some() && case.object["spec"]["priority"].is_null() {
+        if case.find_unknown_class(&self.view).is_some()
+            && case.object["spec"]["priority"].is_null()
+        {
             case.without_priority = Some(case.clone().into());
         }
     }
 
     /// Qualifies the verdict on a pod of an unknown class.
     pub fn weigh_unknown_class(&self, case: &mut Case) {
-        let Some(class) = case.unknown_class(&self.view).map(str::to_owned) else { return };
+        let Some(class) = case.unknown_class.take() else { return };
         if let Some(start) = case.without_priority.take() {
             self.try_priorities(case, &start, &class);
         }

@@ -1,6 +1,6 @@
 //! One waPC call, from the host's side.
 
-use std::{sync::Arc, time::Instant};
+use std::{borrow::Cow, sync::Arc, time::Instant};
 
 use tidegate_kit::index;
 
@@ -12,16 +12,16 @@ const ERROR_CHARS: usize = 500;
 
 /// An instance's linear memory.
 pub trait Memory {
-    /// Copies bytes out, unless they are out of bounds.
-    fn read(&self, address: u32, length: u32) -> Option<Vec<u8>>;
+    /// Some bytes, unless they are out of bounds.
+    fn read(&self, address: u32, length: u32) -> Option<Cow<'_, [u8]>>;
 
     /// Copies bytes in, unless they are out of bounds.
     fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()>;
 }
 
 impl Memory for [u8] {
-    fn read(&self, address: u32, length: u32) -> Option<Vec<u8>> {
-        Some(self.get(address as usize..)?.get(..length as usize)?.to_vec())
+    fn read(&self, address: u32, length: u32) -> Option<Cow<'_, [u8]>> {
+        Some(self.get(address as usize..)?.get(..length as usize)?.into())
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
@@ -154,8 +154,8 @@ impl Exchange {
                 memory.write(first, self.operation.as_bytes()).ok_or(Fault::OutOfBounds)?;
                 memory.write(second, self.payload.text.as_bytes()).ok_or(Fault::OutOfBounds)?;
             }
-            Function::GuestResponse => self.response = Some(read(0)?),
-            Function::GuestError => self.error = Some(read(0)?),
+            Function::GuestResponse => self.response = Some(read(0)?.into()),
+            Function::GuestError => self.error = Some(read(0)?.into()),
             Function::ConsoleLog => super::host_calls::log(&read(0)?),
             Function::HostCall => {
                 let (namespace, operation) = (read(1)?, read(2)?);

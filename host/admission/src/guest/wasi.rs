@@ -80,16 +80,11 @@ impl Wasi {
             }
             // Printing must not fail, or a module that prints would panic. The text goes nowhere.
             Function::Write if matches!(first, 1 | 2) => {
-                memory.read(second, third.saturating_mul(8)).and_then(|buffers| {
-                    let lengths = buffers
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .skip(1)
-                        .step_by(2)
-                        .map(|&length| u32::from_le_bytes(length));
-                    memory.write(fourth, &lengths.fold(0, u32::saturating_add).to_le_bytes())
-                })
+                let length = memory.read(second, third.saturating_mul(8)).map(|buffers| {
+                    let lengths = buffers.as_chunks().0.iter().skip(1).step_by(2);
+                    lengths.map(|&length| u32::from_le_bytes(length)).fold(0, u32::saturating_add)
+                });
+                length.and_then(|length| memory.write(fourth, &length.to_le_bytes()))
             }
             Function::Write => return Ok(BAD_DESCRIPTOR),
             Function::EmptySizes => memory.write(first, &[0; 4]).and(memory.write(second, &[0; 4])),

@@ -222,7 +222,7 @@ fn names_secret(text: &str) -> bool {
 }
 
 fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {
-    let line_feeds = bytes.iter().map(|&byte| usize::from(byte == b'\n')).sum::<usize>();
+    let line_feeds = memchr::memchr_iter(b'\n', bytes).count();
     let last_line = bytes.iter().rev().take_while(|&&byte| byte != b'\n');
     let code_points = last_line.filter(|&&byte| byte & 0xc0 != 0x80).count();
     (line + line_feeds, code_points + if line_feeds == 0 { column } else { 1 })

@@ -1,6 +1,6 @@
 //! A manifest's type, where its text shows that without being parsed.
 
-use std::ops::Range;
+use std::{mem::replace, ops::Range};
 
 use super::scalar;
 
@@ -14,10 +14,10 @@ pub fn heading(text: &str) -> Option<[&str; 2]> {
     // Each runs from its key's colon to the next key.
     let mut values: [Option<Range<usize>>; 2] = [None, None];
     let (mut has_key, mut open, mut end) = (false, None, 0);
-    for line in text.split_inclusive('\n') {
-        end += line.len();
+    for next in memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]) {
+        let line = &text[replace(&mut end, next)..next];
         let is_inside = has_key && (line.starts_with(' ') || line.starts_with("- "));
-        if !is_inside && !line.starts_with(['#', '\n']) {
+        if !is_inside && !matches!(line.bytes().next(), None | Some(b'#' | b'\n')) {
             let (key, value) = line.split_once(':')?;
             // A List has other objects in it.
             if key == "items"
