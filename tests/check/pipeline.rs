@@ -1,5 +1,7 @@
 //! What the API server does around the policies.
 
+use tidegate_admission::to_yaml;
+
 use super::*;
 
 #[track_caller]
@@ -133,6 +135,30 @@ fn a_namespace_that_is_given_can_exempt_its_pods() {
 }
 
 #[test]
+fn a_namespace_that_is_not_given_has_its_name_label() {
+    let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": "night"}});
+    let profile = with(nightly_profile(), json!({"spec": {"namespaceSelector": selector}}));
+    let given = [profile, pod("web", json!({"metadata": {"labels": {"tier": "nightly"}}}))];
+    let class = |arguments| stored(arguments, &given)[1]["spec"]["priorityClassName"].clone();
+    assert_eq!([class("-n night"), class("-n day")], [json!("koord-batch"), Value::Null]);
+}
+
+#[test]
+fn validating_policies_see_the_pods_of_the_input() {
+    let member = pod(
+        "web",
+        json!({"metadata": {"labels": {"quota.scheduling.koordinator.sh/name": "team"}}}),
+    );
+    let verdict = |given: &[Value]| {
+        let finished = check_against(&[quota("team", &[])], "-o json", given);
+        finished.json()["results"][0]["verdict"].clone()
+    };
+    let parent = quota("team", &[("is-parent", "true")]);
+    assert_eq!(verdict(std::slice::from_ref(&parent)), "admitted");
+    assert_eq!(verdict(&[parent, member]), "denied");
+}
+
+#[test]
 fn quotas_inherit_through_one_another_in_any_order() {
     let mut tree = vec![
         quota("leaf", &[("parent", "team")]),
@@ -155,6 +181,14 @@ fn objects_conflict_with_one_another_but_not_with_themselves() {
     let elsewhere = with(quota("team", &[]), json!({"metadata": {"namespace": "other"}}));
     assert_eq!(last_result("", &[quota("team", &[])])["verdict"], "admitted");
     assert_eq!(last_result("", &[elsewhere, quota("team", &[])])["verdict"], "denied");
+}
+
+#[test]
+fn an_update_finds_itself_in_the_cluster_as_it_was() {
+    let in_tree = |tree| [quota("team", &[("tree-id", tree)])];
+    assert_eq!(check_against(&in_tree("gpu"), "", &in_tree("gpu")).status, 0);
+    let moved = check_against(&in_tree("gpu"), "", &in_tree("cpu"));
+    assert!(moved.status == 1 && moved.stdout.contains("tree-id"), "{moved:?}");
 }
 
 #[test]
@@ -288,6 +322,8 @@ fn a_given_crd_is_applied_wherever_it_stands() {
         stored("", &[widget(json!({"other": 1})), crd.clone()])[0]["spec"],
         json!({"size": 1})
     );
+    let in_block_style = stream(&[widget(json!({})), crd.clone()].each_ref().map(to_yaml));
+    assert_eq!(objects(&check("-o yaml", in_block_style).stdout)[0]["spec"], json!({"size": 1}));
 
     let result =
         last_result("", &[crd, widget(json!({"code": "A", "size": 10, "tags": ["a", "a"]}))]);

@@ -44,6 +44,43 @@ fn a_gate_reaches_the_policies_that_have_it() {
 }
 
 #[test]
+fn policies_in_a_row_each_get_their_own_settings() {
+    let owner = json!({"apiVersion": "apps.kruise.io/v1alpha1", "kind": "CloneSet", "name": "a", "uid": "1", "controller": true});
+    let annotations = json!({"apps.kruise.io/using-enhanced-liveness": "true"});
+    let container = json!({"name": "app", "livenessProbe": {"exec": {"command": ["true"]}}});
+    let given = [pod(
+        "web",
+        json!({
+            "metadata": {"annotations": annotations, "ownerReferences": [owner]},
+            "spec": {"containers": [container]},
+        }),
+    )];
+    let changes = |arguments| last_result(arguments, &given)["changes"].take();
+    assert_eq!(changes(""), json!([{"policy": "kruise-pod-liveness-mutate"}]));
+    assert_eq!(changes("--feature-gates EnhancedLivenessProbe=false"), json!([]));
+}
+
+#[test]
+fn what_a_patch_adds_is_pruned_and_defaulted() {
+    let judged = |path: &str, value: Value| {
+        let answer =
+            json!({"accepted": true, "patch": [{"op": "add", "path": path, "value": value}]});
+        let finished =
+            check_with_module(guests::answering(&answer.to_string()), "allowedToMutate: true");
+        finished.json()["results"][0].take()
+    };
+    assert_eq!(
+        column(&judged("/metadata/lables", json!({}))["findings"], "path"),
+        ["metadata.lables"]
+    );
+    let patch = judged("/spec/containers/0/resources/limits/memory", json!("1Gi"))["patch"].take();
+    assert_eq!(
+        column(&patch, "path"),
+        ["/spec/containers/0/resources/limits/memory", "/spec/containers/0/resources/requests"]
+    );
+}
+
+#[test]
 fn a_misspelt_name_is_refused_with_the_right_one() {
     for (arguments, right) in [
         ("--policy karmada-work-mutat", "did you mean karmada-work-mutate?"),

@@ -1,5 +1,6 @@
 //! Files as people have them.
 
+use tidegate_admission::to_yaml;
 use tidegate_test_support::run;
 
 use super::*;
@@ -97,6 +98,24 @@ fn lists_and_streams_of_json_are_their_objects_each_with_its_line() {
     let results = &check("-o json", text).json()["results"];
     assert_eq!(column(results, "name"), ["a", "b", "c", "d"]);
     assert_eq!(column(results, "line"), [7, 8, 10, 11]);
+}
+
+/// Block style is parsed late and in groups of one kind, and JSON at once.
+#[test]
+fn block_style_gives_the_results_of_json_in_the_same_order() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut given = generated::manifests(&mut random, 300);
+    given.iter_mut().step_by(5).for_each(|manifest| generated::damage(manifest, &mut random));
+    given.extend(generated::context());
+    let judged = |documents: Vec<String>| {
+        let report =
+            check("-o json --seed 1 --now 2026-01-31T09:30:00Z", stream(&documents)).json();
+        let keys = ["kind", "name", "verdict", "patch", "policies"];
+        json!([keys.map(|key| column(&report["results"], key)), report["summary"]])
+    };
+    let of_json = judged(given.iter().map(Value::to_string).collect());
+    assert!(of_json[1]["changed"].as_u64() > Some(50), "{}", of_json[1]);
+    assert_eq!(judged(given.iter().map(to_yaml).collect()), of_json);
 }
 
 #[test]

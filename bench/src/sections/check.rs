@@ -79,10 +79,6 @@ impl Workers for AllCores {
     ) -> Vec<U> {
         items.into_par_iter().chunks(256).flat_map_iter(work).collect()
     }
-
-    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
-        items.into_par_iter().map(work).collect()
-    }
 }
 
 /// The first step of `check`, and no more. It runs as a process, since `check` is timed as one.

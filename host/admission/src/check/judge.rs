@@ -30,7 +30,9 @@ impl<'a> Judge<'a> {
     pub fn decide(&self, cases: &mut [&mut Case]) {
         self.prepare(cases);
         self.validate(cases);
-        cases.iter_mut().for_each(|case| self.weigh_unknown_class(case));
+        for case in cases {
+            self.weigh_unknown_class(case);
+        }
     }
 
     /// Everything before the validating policies.

@@ -52,12 +52,12 @@ impl<W: Workers> Rounds<'_, '_, W> {
         };
 
         let mut phases = HashMap::default();
-        let phased = slots.iter_mut().filter_map(|slot| {
+        let read = slots.iter_mut().filter_map(|slot| {
             let target = slot.target()?;
             let phase = phases.entry(Arc::as_ptr(target)).or_insert_with(|| phase(target));
             Some(Read { phase: (*phase)?, slot, start: None })
         });
-        let mut read: Vec<_> = phased.collect();
+        let mut read: Vec<_> = read.collect();
 
         self.advance(&mut read, Phase::First);
         let unopened = read.iter_mut().filter(|it| it.phase == Phase::InRounds);

@@ -48,6 +48,8 @@ pub struct Query<'a> {
     pub field_masks: &'a [String],
     /// The namespace and name of an object to treat as absent.
     pub except: Option<(&'a str, &'a str)>,
+    /// Further objects of the kind, which `except` does not hide.
+    pub beside: Option<&'a Objects>,
     /// When a view that has to wait must give up.
     pub deadline: Option<Instant>,
 }

@@ -1,6 +1,7 @@
 //! The objects of one kind, kept as JSON text and indexed for the look-ups that policies make.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, OnceLock},
 };
@@ -122,9 +123,11 @@ impl Objects {
     /// Answers [`Cluster::get`](super::Cluster::get). A cluster-scoped object is found from any namespace.
     pub fn get(&self, query: &Query<'_>) -> Result<String, LookupError> {
         let name = query.name.unwrap_or_default();
-        let entry = ([query.namespace.unwrap_or_default(), ""].into_iter())
-            .filter(|&namespace| query.except != Some((namespace, name)))
-            .find_map(|namespace| self.entries.get(&(namespace.to_owned(), name.to_owned())));
+        let entry = self.layers(query).find_map(|(objects, except)| {
+            ([query.namespace.unwrap_or_default(), ""].into_iter())
+                .filter(|&namespace| except != Some((namespace, name)))
+                .find_map(|namespace| objects.entries.get(&(namespace.to_owned(), name.to_owned())))
+        });
         let mut out = String::new();
         entry.ok_or(LookupError::NoObject)?.write(query.field_masks, &mut out);
         Ok(out)
@@ -132,7 +135,6 @@ impl Objects {
 
     /// Answers [`Cluster::list`](super::Cluster::list), in time that grows with its narrowest part.
     pub fn list(&self, query: &Query<'_>) -> Result<String, LookupError> {
-        static NONE: BTreeMap<Key, Arc<Entry>> = BTreeMap::new();
         let (labels, fields) = (
             selectors::label_selector(query.label_selector)?,
             selectors::field_selector(query.field_selector)?,
@@ -143,30 +145,42 @@ impl Objects {
             query.label.map(|(key, value)| Term::Label(key.into(), value.into())),
             query.listed.map(|(key, item)| Term::Listed(key.into(), item.into())),
         ];
-        let mut holders: Vec<_> =
-            terms.iter().flatten().map(|term| self.index.get(term).unwrap_or(&NONE)).collect();
-        holders.sort_by_key(|holders| holders.len());
-        let (candidates, others) = (
-            holders.first().copied().unwrap_or(&self.entries),
-            holders.get(1..).unwrap_or_default(),
-        );
-
         let mut out = String::with_capacity(USUAL_LIST_BYTES);
         out.extend([r#"{"apiVersion":"#, &quoted(query.api_version)]);
         out.extend([r#","kind":"#, &quoted(&[query.kind, "List"].concat())]);
         out.push_str(r#","metadata":{},"items":["#);
         let mut separator = "";
-        for (key, entry) in candidates {
-            if others.iter().all(|holders| holders.contains_key(key))
-                && query.except != Some((&key.0, &key.1))
-                && labels.matches(|key| entry.label(key))
-                && entry.has_fields(&fields)
-            {
-                out.push_str(std::mem::replace(&mut separator, ","));
-                entry.write(query.field_masks, &mut out);
+        for (objects, except) in self.layers(query) {
+            for (key, entry) in objects.with_all(terms.iter().flatten()) {
+                if except != Some((&key.0, &key.1))
+                    && labels.matches(|key| entry.label(key))
+                    && entry.has_fields(&fields)
+                {
+                    out.push_str(std::mem::replace(&mut separator, ","));
+                    entry.write(query.field_masks, &mut out);
+                }
             }
         }
         Ok(out + "]}")
+    }
+
+    /// The sets that a query searches, each with the object that is hidden in it.
+    fn layers<'a>(
+        &'a self,
+        query: &Query<'a>,
+    ) -> impl Iterator<Item = (&'a Self, Option<(&'a str, &'a str)>)> + use<'a> {
+        [(self, query.except)].into_iter().chain(query.beside.map(|beside| (beside, None)))
+    }
+
+    fn with_all<'t>(
+        &self,
+        terms: impl Iterator<Item = &'t Term>,
+    ) -> impl Iterator<Item = (&Key, &Arc<Entry>)> {
+        static NONE: BTreeMap<Key, Arc<Entry>> = BTreeMap::new();
+        let mut holders: Vec<_> = terms.map(|term| self.index.get(term).unwrap_or(&NONE)).collect();
+        holders.sort_by_key(|holders| Reverse(holders.len()));
+        let candidates = holders.pop().unwrap_or(&self.entries);
+        candidates.iter().filter(move |(key, _)| holders.iter().all(|it| it.contains_key(*key)))
     }
 }
 

@@ -87,6 +87,7 @@ impl HostCalls {
             field_selector: call.field_selector.as_deref().unwrap_or_default(),
             field_masks: call.field_masks.as_deref().unwrap_or_default(),
             except: None,
+            beside: None,
             deadline: self.deadline,
         };
         let answer = self
