@@ -343,6 +343,18 @@ fn what_a_given_crd_has_beyond_our_knowledge_is_named() {
 }
 
 #[test]
+fn a_skipped_template_brings_no_note_on_its_crd() {
+    let rules = json!({"type": "object", "x-kubernetes-validations": [{"rule": "true"}]});
+    let crd = definition("example.com", "Widget", "v1", &rules).to_string();
+    let notes = |name: &str| {
+        let widget = to_yaml(&object("example.com/v1", "Widget", name, json!({})));
+        let files = folder(&[("crd.json", &crd), ("widget.yaml", &widget)]);
+        check_in(files, ". -o json", "").json()["summary"]["notes"].as_array().unwrap().len()
+    };
+    assert_eq!([notes("a"), notes("{{ name }}")], [1, 0]);
+}
+
+#[test]
 fn no_damage_to_an_object_ends_the_check() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut damaged = generated::manifests(&mut random, 300);

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use tidegate_declaration::{Metadata, Operation};
 
 use super::{
-    Options, Report, Stage, api_server,
+    Options, Outcome, Report, Stage, api_server,
     case::Target,
     judge::Judge,
     object::Object,
@@ -74,7 +74,7 @@ impl Inputs {
         });
         let requests = requests(&slots, &held, &pods);
         Self {
-            notes: [context.notes, catalog.newer_versions(), unchecked_rules(&requests)].concat(),
+            notes: [context.notes, catalog.newer_versions()].concat(),
             problems: context.problems,
             namespace: namespace.into(),
             slots,
@@ -110,18 +110,20 @@ impl Inputs {
         workers.discard((judge, context));
 
         let input = Reading::sort_out(slots.into_iter().map(Slot::into_result));
-        let (problems, notes) =
-            ([problems, input.problems].concat(), [input.notes, notes].concat());
+        let notes = [input.notes, notes, unchecked_rules(&requests, &input.manifests)].concat();
+        let problems = [problems, input.problems].concat();
         Report::new(input.manifests, problems, input.skipped, notes, &stages)
     }
 }
 
 /// Takes a group the rest of its way. Only its results are kept.
 fn finish(group: &mut [&mut Slot], judge: &Judge<'_>, intake: &Intake<'_>, pods: &Arc<Target>) {
-    let mut subjects: Vec<_> = group.iter_mut().filter_map(|slot| slot.open(intake)).collect();
-    let outcomes = conclude(&mut subjects, judge, pods);
-    let open = group.iter_mut().filter(|slot| slot.case().is_some());
-    open.zip(outcomes).for_each(|(slot, outcome)| slot.close(outcome));
+    let (positions, mut subjects): (Vec<_>, Vec<_>) = (group.iter_mut().enumerate())
+        .filter_map(|(position, slot)| Some((position, slot.open(intake)?)))
+        .unzip();
+    for (position, outcome) in positions.into_iter().zip(conclude(&mut subjects, judge, pods)) {
+        group[position].close(outcome);
+    }
 }
 
 /// One target for each kind and version.
@@ -167,12 +169,14 @@ fn requests(slots: &[Slot], held: &[Stored], pods: &Arc<Target>) -> Vec<(Arc<Tar
     requests
 }
 
-fn unchecked_rules(requests: &[(Arc<Target>, Operation)]) -> Vec<String> {
+fn unchecked_rules(requests: &[(Arc<Target>, Operation)], results: &[Outcome]) -> Vec<String> {
     let kinds = requests.iter().map(|(target, _)| &target.kind).filter(
         |kind| matches!(&kind.served, Served::Known { schema, .. } if schema.has_unchecked_rules()),
     );
     let note = |name| {
         format!("the given CRD of {name} has CEL rules or Unicode patterns, which were not checked")
     };
-    kinds.map(|kind| &kind.name).collect::<BTreeSet<_>>().into_iter().map(note).collect()
+    let names: BTreeSet<_> = kinds.map(|kind| &kind.name).collect();
+    // A document of the kind may have turned out to be a template.
+    names.into_iter().filter(|&name| results.iter().any(|it| it.kind == *name)).map(note).collect()
 }

@@ -24,10 +24,17 @@ struct Forms {
 }
 
 impl Object {
+    fn tree(&self) -> &Value {
+        self.0.tree.get_or_init(|| {
+            let document = self.0.json.get().and_then(|json| Document::parse(&**json).ok());
+            document.expect("a packed object is JSON").root().to_value()
+        })
+    }
+
     pub fn json(&self) -> &Arc<str> {
         self.0.json.get_or_init(|| {
             let mut json = Vec::with_capacity(USUAL_BYTES);
-            serde_json::to_writer(&mut json, &**self).expect("a value has only string keys");
+            serde_json::to_writer(&mut json, self.tree()).expect("a value has only string keys");
             str::from_utf8(&json).expect("JSON is text").into()
         })
     }
@@ -39,10 +46,10 @@ impl Object {
     }
 
     pub fn edit(&mut self) -> &mut Value {
-        let _: &Value = self;
+        self.tree();
         let Forms { tree, json } = Arc::make_mut(&mut self.0);
         json.take();
-        tree.get_mut().expect("it has just been read")
+        tree.get_mut().expect("it has just been made")
     }
 
     /// Lets go of the tree, which takes twenty times the memory of the text.
@@ -68,10 +75,7 @@ impl Deref for Object {
     type Target = Value;
 
     fn deref(&self) -> &Value {
-        self.0.tree.get_or_init(|| {
-            let document = self.0.json.get().and_then(|json| Document::parse(&**json).ok());
-            document.expect("a packed object is JSON").root().to_value()
-        })
+        self.tree()
     }
 }
 

@@ -42,6 +42,7 @@ impl<W: Workers> Rounds<'_, '_, W> {
                     .into_iter()
                     .any(|it| stage.covers(target, it))
             };
+            // The API server itself gives a pod what LimitRanges and PriorityClasses say.
             let looks_around = target.kind.is("", "Pod") || mutators.clone().any(mutates);
             match &*target.kind {
                 kind if target.is_review || !is_read(kind) => None,
@@ -81,7 +82,10 @@ impl<W: Workers> Rounds<'_, '_, W> {
             read.iter_mut().filter(|it| it.phase == phase && it.is_due()).collect();
         sort_by_kind(&mut due, |it| it.slot);
         let changed = self.workers.batches(due, |mut batch| {
-            batch.chunks_mut(GROUP).map(|group| advance(group, phase, judge, intake)).collect()
+            batch
+                .chunks_mut(GROUP)
+                .map(|group| prepare_group(group, phase, judge, intake))
+                .collect()
         });
         changed.contains(&true)
     }
@@ -136,8 +140,8 @@ impl Read<'_> {
     }
 }
 
-/// Prepares a group. Says whether any of it came out anew.
-fn advance(
+/// Says whether any of the group came out anew.
+fn prepare_group(
     group: &mut [&mut Read<'_>],
     phase: Phase,
     judge: &Judge<'_>,
@@ -153,11 +157,12 @@ fn advance(
             Some(same) => *case = same,
             None => has_changed = true,
         }
-        // It is quicker to encode now than when it has left the processor's caches.
-        if phase == Phase::Last {
-            case.object.pack();
-        } else if !case.target.kind.is("", "Namespace") {
-            case.object.json();
+        // Encoding is quicker now than once the tree has left the processor's caches. An early kind keeps
+        // its tree too, to be indexed, and most checks need nothing of a Namespace but its labels.
+        match phase {
+            Phase::Last => case.object.pack(),
+            _ if case.target.kind.is("", "Namespace") => {}
+            _ => _ = case.object.json(),
         }
     }
     has_changed

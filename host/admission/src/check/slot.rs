@@ -40,10 +40,11 @@ impl Slot {
     /// An entry that is sent to `target`, unless it is flawed. A review says itself where it is sent.
     pub fn new(source: Arc<Source>, entry: Entry, target: Option<Arc<Target>>) -> Self {
         let state = match target {
-            Some(target) if !target.kind.is("admission.k8s.io", "AdmissionReview") => {
-                State::Waiting(target, entry)
+            Some(target) if target.kind.is("admission.k8s.io", "AdmissionReview") => {
+                entry.parse(&source).and_then(review).into()
             }
-            _ => entry.parse(&source).and_then(review).into(),
+            Some(target) => State::Waiting(target, entry),
+            None => State::Flawed(entry.parse(&source).err().expect("a manifest has a target")),
         };
         Self { source, state }
     }

@@ -54,47 +54,52 @@ impl Stage {
     /// Tells whether its selectors let a request through.
     pub(super) fn selection(&self, view: &View) -> impl Fn(&Case) -> bool {
         let declaration = self.policy.module.declaration();
-        let of_object = declaration.and_then(|it| it.object_selector.as_ref()).map(requirements);
-        let of_namespace =
-            declaration.and_then(|it| it.namespace_selector.as_ref()).map(requirements);
+        let of_object = declaration.and_then(|it| it.object_selector.as_ref()).map(Test::of);
+        let of_namespace = declaration.and_then(|it| it.namespace_selector.as_ref()).map(Test::of);
         move |case| {
-            let holds = |selector: &Option<Option<_>>, test: &dyn Fn(&Selector<'_>) -> bool| {
-                selector.as_ref().is_none_or(|known| known.as_ref().is_some_and(test))
-            };
-            holds(&of_object, &|it| selects_object(it, case))
-                && holds(&of_namespace, &|it| selects_namespace(it, case, view))
+            of_object.as_ref().is_none_or(|test| test.passes_object(case))
+                && of_namespace.as_ref().is_none_or(|test| test.passes_namespace(case, view))
         }
     }
 }
 
-fn selects_object(selector: &Selector<'_>, case: &Case) -> bool {
-    [&case.object, &case.old].into_iter().any(|it| !it.is_null() && selects(selector, it))
-}
+/// A selector, ready for many requests. With an unknown operator there is none, and no labels pass.
+struct Test<'a>(Option<Selector<'a>>);
 
-fn selects_namespace(selector: &Selector<'_>, case: &Case, view: &View) -> bool {
-    if case.target.kind.is("", "Namespace") {
-        selects(
-            selector,
-            if case.operation == Operation::Delete { &case.old } else { &case.object },
-        )
-    } else {
-        case.namespace.is_empty() || selector.matches(view.namespace_labels(&case.namespace))
+impl<'a> Test<'a> {
+    fn of(selector: &'a LabelSelector) -> Self {
+        let requirements = selector.match_expressions.iter().map(|expression| {
+            Some(Requirement {
+                key: &expression.key,
+                operator: Operator::named(&expression.operator)?,
+                values: expression.values.iter().map(String::as_str).collect(),
+            })
+        });
+        Self(requirements.collect::<Option<_>>().map(Selector))
+    }
+
+    fn passes_object(&self, case: &Case) -> bool {
+        [&case.object, &case.old].into_iter().any(|it| !it.is_null() && self.passes(labels(it)))
+    }
+
+    fn passes_namespace(&self, case: &Case, view: &View) -> bool {
+        if case.target.kind.is("", "Namespace") {
+            self.passes(labels(if case.operation == Operation::Delete {
+                &case.old
+            } else {
+                &case.object
+            }))
+        } else {
+            case.namespace.is_empty() || self.passes(view.namespace_labels(&case.namespace))
+        }
+    }
+
+    fn passes<'l>(&self, label: impl Fn(&str) -> Option<&'l str>) -> bool {
+        self.0.as_ref().is_some_and(|selector| selector.matches(label))
     }
 }
 
-fn selects(selector: &Selector<'_>, object: &Value) -> bool {
+fn labels<'a>(object: &'a Value) -> impl Fn(&str) -> Option<&'a str> {
     let labels = &object["metadata"]["labels"];
-    selector.matches(|key| labels[key].as_str())
-}
-
-/// A selector with an unknown operator has none, and matches nothing.
-fn requirements(selector: &LabelSelector) -> Option<Selector<'_>> {
-    let requirements = selector.match_expressions.iter().map(|expression| {
-        Some(Requirement {
-            key: &expression.key,
-            operator: Operator::named(&expression.operator)?,
-            values: expression.values.iter().map(String::as_str).collect(),
-        })
-    });
-    requirements.collect::<Option<_>>().map(Selector)
+    move |key| labels[key].as_str()
 }

@@ -1,6 +1,7 @@
 //! Structural schemas, as the API server applies them to custom resources.
 
 pub mod compact;
+mod keywords;
 mod shape;
 mod validate;
 
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Number, Value};
 pub use validate::describe;
 
+use self::keywords::{Format, ListType, Type};
 use crate::{Path, Segment};
 
 /// The members of an object that are not its schema's to prune.
@@ -70,40 +72,6 @@ pub struct Schema {
     int_or_string: bool,
     #[serde(rename = "x-kubernetes-validations")]
     cel_rules: Vec<serde::de::IgnoredAny>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Type {
-    Array,
-    Boolean,
-    Integer,
-    Number,
-    Object,
-    String,
-    #[default]
-    #[serde(other)]
-    Any,
-}
-
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "kebab-case")]
-enum Format {
-    DateTime,
-    Int32,
-    #[default]
-    #[serde(other)]
-    Unchecked,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum ListType {
-    Map,
-    Set,
-    #[default]
-    #[serde(other)]
-    Atomic,
 }
 
 /// A regular expression that is compiled when it is first needed.

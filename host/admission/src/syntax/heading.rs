@@ -1,6 +1,6 @@
 //! A manifest's type, where its text shows that without being parsed.
 
-use std::{mem::replace, ops::Range};
+use std::iter::once;
 
 use super::scalar;
 
@@ -11,31 +11,35 @@ const KEYS: [&str; 2] = ["apiVersion", "kind"];
 /// This knows one document in block style with bare keys, which is how nearly all are written. Only
 /// the parser can tell what any other text means.
 pub fn heading(text: &str) -> Option<[&str; 2]> {
-    // Each runs from its key's colon to the next key.
-    let mut values: [Option<Range<usize>>; 2] = [None, None];
-    let (mut has_key, mut open, mut end) = (false, None, 0);
-    for next in memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]) {
-        let line = &text[replace(&mut end, next)..next];
-        let is_inside = has_key && (line.starts_with(' ') || line.starts_with("- "));
-        if !is_inside && !matches!(line.bytes().next(), None | Some(b'#' | b'\n')) {
-            let (key, value) = line.split_once(':')?;
-            // A List has other objects in it.
-            if key == "items"
-                || !key.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                || !value.starts_with([' ', '\n'])
-            {
-                return None;
-            }
-            (has_key, open) = (true, KEYS.iter().position(|&it| it == key));
-            if open.is_some_and(|it| values[it].replace(end - value.len()..end).is_some()) {
-                return None;
-            }
-        } else if let Some(value) = open.and_then(|it| values[it].as_mut()) {
-            value.end = end;
+    let mut found = [None; 2];
+    let mut starts = member_starts(text).peekable();
+    while let Some(start) = starts.next() {
+        let member = &text[start..starts.peek().copied().unwrap_or(text.len())];
+        let (key, value) = member.split_once(':')?;
+        let is_bare =
+            key.bytes().all(|byte| byte.is_ascii_alphanumeric()) && value.starts_with([' ', '\n']);
+        // A List has other objects in it.
+        if !is_bare || key == "items" {
+            return None;
+        }
+        if let Some(position) = KEYS.iter().position(|&it| it == key)
+            && found[position].replace(word(value)?).is_some()
+        {
+            return None;
         }
     }
-    let [api_version, kind] = values.map(|value| word(&text[value?]));
-    Some([api_version?, kind?])
+    Some([found[0]?, found[1]?])
+}
+
+/// Where the first line with content starts, and each later one that is not inside a member.
+fn member_starts(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    let lines = once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1));
+    let mut filled = lines.filter(|&start| !matches!(bytes[start..], [] | [b'#' | b'\n', ..]));
+    let first = filled.next();
+    first
+        .into_iter()
+        .chain(filled.filter(|&start| !matches!(bytes[start..], [b' ', ..] | [b'-', b' ', ..])))
 }
 
 /// A value that is a string of letters, digits, dots, dashes and slashes.
