@@ -11,8 +11,8 @@ pub const MAX_REQUEST_BYTES: usize = 7 << 20;
 pub const MAX_REQUEST_DEPTH: usize = 200;
 
 /// The members of a request that the kit shows to no rule.
-const UNREAD: [&str; 6] =
-    ["dryRun", "options", "requestKind", "requestResource", "requestSubResource", "uid"];
+const UNREAD: [&str; 7] =
+    ["dryRun", "name", "options", "requestKind", "requestResource", "requestSubResource", "uid"];
 
 /// Why bytes are not an admission request. It never quotes them.
 #[derive(Debug, thiserror::Error)]

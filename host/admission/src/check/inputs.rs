@@ -14,7 +14,7 @@ use super::{
     judge::Judge,
     object::Object,
     rounds::Rounds,
-    slot::{GROUP, Intake, Slot, sort_by_kind},
+    slot::{GROUP, Intake, Slot, by_kind},
     subject::conclude,
     view::Stored,
 };
@@ -102,9 +102,7 @@ impl Inputs {
         Rounds { judge: &mut judge, intake: &intake, context: &context, workers }
             .prepare(&mut slots, deletes);
 
-        let mut due: Vec<_> = slots.iter_mut().collect();
-        sort_by_kind(&mut due, |slot| slot);
-        workers.batches(due, |mut batch| {
+        workers.batches(by_kind(slots.iter_mut(), |slot| slot), |mut batch| {
             batch.chunks_mut(GROUP).map(|group| finish(group, &judge, &intake, &pods)).collect()
         });
         workers.discard((judge, context));
@@ -169,7 +167,7 @@ fn requests(slots: &[Slot], held: &[Stored], pods: &Arc<Target>) -> Vec<(Arc<Tar
     requests
 }
 
-fn unchecked_rules(requests: &[(Arc<Target>, Operation)], results: &[Outcome]) -> Vec<String> {
+fn unchecked_rules(requests: &[(Arc<Target>, Operation)], results: &[Box<Outcome>]) -> Vec<String> {
     let kinds = requests.iter().map(|(target, _)| &target.kind).filter(
         |kind| matches!(&kind.served, Served::Known { schema, .. } if schema.has_unchecked_rules()),
     );

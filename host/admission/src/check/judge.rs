@@ -22,8 +22,14 @@ pub struct Judge<'a> {
     pub view: Arc<View>,
 }
 
-/// The payload that a case was last sent as, if that is still current, and to whom.
-type Sent<'a> = Option<(&'a Policy, Arc<Payload>)>;
+/// What a case's policies share while it stays unchanged.
+#[derive(Clone)]
+struct Sent<'a> {
+    /// The policy that the payload was written for.
+    policy: &'a Policy,
+    payload: Arc<Payload>,
+    lookout: Arc<Lookout>,
+}
 
 impl<'a> Judge<'a> {
     /// The whole way, or the rest of it for the cases that are [prepared](Self::prepare).
@@ -142,15 +148,22 @@ impl<'a> Judge<'a> {
     }
 
     /// Notes a policy's findings and returns its patch.
-    fn ask(&self, position: usize, case: &mut Case, sent: &mut Sent<'a>) -> Option<String> {
+    fn ask(&self, position: usize, case: &mut Case, sent: &mut Option<Sent<'a>>) -> Option<String> {
         let stage = self.stages[position];
-        let payload = match sent.take() {
-            Some((earlier, payload)) if stage.policy.shares_payloads_with(earlier) => payload,
-            _ => case.payload(&stage.policy).map_err(|too_large| case.refuse([too_large])).ok()?,
+        let sent = match sent {
+            Some(sent) if stage.policy.shares_payloads_with(sent.policy) => sent,
+            _ => {
+                let payload =
+                    case.payload(&stage.policy).map_err(|large| case.refuse([large])).ok()?;
+                sent.insert(Sent {
+                    policy: &stage.policy,
+                    payload,
+                    lookout: Lookout::new(&self.view, case),
+                })
+            }
         };
-        *sent = Some((&stage.policy, Arc::clone(&payload)));
         case.asked.push(position);
-        let verdict = match self.evaluate(stage, case, payload) {
+        let verdict = match self.evaluate(stage, case, sent) {
             Ok(verdict) => verdict,
             Err(fault) => {
                 case.remark(Severity::Undecided, &stage.name, [finding(&[], fault.to_string())]);
@@ -170,16 +183,16 @@ impl<'a> Judge<'a> {
         &self,
         stage: &Stage,
         case: &mut Case,
-        payload: Arc<Payload>,
+        Sent { payload, lookout, .. }: &Sent<'_>,
     ) -> Result<Verdict, Fault> {
-        let lookout = Lookout::new(&self.view, case);
         let environment = Environment {
             cluster: Some(lookout.clone()),
             now: self.options.now,
             seed: case.seed(self.options.seed, &stage.name),
         };
         let (policy, object) = (&stage.policy, case.object.json_if_set());
-        let result = policy.evaluate_payload(policy.timeout, payload, object, environment);
+        let result =
+            policy.evaluate_payload(policy.timeout, Arc::clone(payload), object, environment);
         case.has_looked_up |= lookout.is_used();
         result.or_else(|fault| policy.rejection(fault))
     }

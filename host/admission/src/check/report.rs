@@ -21,7 +21,7 @@ pub const API_SERVER: &str = "api-server";
 #[derive(Debug, Serialize)]
 pub struct Report {
     /// One for each object, in the order of the input.
-    pub results: Vec<Outcome>,
+    pub results: Vec<Box<Outcome>>,
     /// The files and documents that could not be read.
     pub errors: Vec<Problem>,
     /// The counts, and what the results rest on.
@@ -147,8 +147,12 @@ pub struct Summary {
 }
 
 impl Report {
+    #[expect(
+        clippy::vec_box,
+        reason = "they are made apart, and one thread would have to move them all"
+    )]
     pub(super) fn new(
-        results: Vec<Outcome>,
+        results: Vec<Box<Outcome>>,
         errors: Vec<Problem>,
         skipped_files: usize,
         notes: Vec<String>,

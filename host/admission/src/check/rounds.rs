@@ -9,7 +9,7 @@ use super::{
     Decision, Stage,
     case::{Case, Target},
     judge::Judge,
-    slot::{GROUP, Intake, Slot, sort_by_kind},
+    slot::{GROUP, Intake, Slot, by_kind},
     view::{READ_BY_API_SERVER, Stored, View},
 };
 use crate::{Workers, kinds::Kind};
@@ -78,10 +78,8 @@ impl<W: Workers> Rounds<'_, '_, W> {
     /// Takes those of a phase that are due up to the validating policies. Says whether any came out anew.
     fn advance(&self, read: &mut [Read<'_>], phase: Phase) -> bool {
         let (judge, intake) = (&*self.judge, self.intake);
-        let mut due: Vec<_> =
-            read.iter_mut().filter(|it| it.phase == phase && it.is_due()).collect();
-        sort_by_kind(&mut due, |it| it.slot);
-        let changed = self.workers.batches(due, |mut batch| {
+        let due = read.iter_mut().filter(|it| it.phase == phase && it.is_due());
+        let changed = self.workers.batches(by_kind(due, |it| it.slot), |mut batch| {
             batch
                 .chunks_mut(GROUP)
                 .map(|group| prepare_group(group, phase, judge, intake))

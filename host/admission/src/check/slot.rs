@@ -78,9 +78,9 @@ impl Slot {
         self.state = State::Judged(outcome.into());
     }
 
-    pub fn into_result(self) -> (Arc<Source>, Result<Outcome, Flaw>) {
+    pub fn into_result(self) -> (Arc<Source>, Result<Box<Outcome>, Flaw>) {
         let result = match self.state {
-            State::Judged(outcome) => Ok(*outcome),
+            State::Judged(outcome) => Ok(outcome),
             State::Flawed(flaw) => Err(flaw),
             State::Waiting(..) | State::Open(_) => unreachable!("every manifest is judged"),
         };
@@ -95,8 +95,12 @@ impl From<Result<Subject, Flaw>> for State {
 }
 
 /// Those of one kind come to stand together, each in the order of the input.
-pub fn sort_by_kind<T>(items: &mut [T], slot: impl Fn(&T) -> &Slot) {
-    items.sort_by_cached_key(|item| slot(item).target().map(Arc::as_ptr));
+pub fn by_kind<T>(items: impl Iterator<Item = T>, slot: impl Fn(&T) -> &Slot) -> Vec<T> {
+    let mut kinds = HashMap::<_, Vec<_>>::default();
+    for item in items {
+        kinds.entry(slot(&item).target().map(Arc::as_ptr)).or_default().push(item);
+    }
+    kinds.into_values().flatten().collect()
 }
 
 /// A group, a kind, a namespace and a name.

@@ -48,7 +48,8 @@ pub type Stored = (Arc<Kind>, Object);
 #[derive(Default)]
 struct Shelf {
     objects: Vec<Object>,
-    by_name: OnceLock<HashMap<String, Object>>,
+    /// By the name of their object.
+    labels: OnceLock<HashMap<String, Vec<(String, String)>>>,
     indexed: OnceLock<Objects>,
 }
 
@@ -58,9 +59,14 @@ impl Shelf {
             && self.objects.iter().zip(objects).all(|(own, other)| own.is(other))
     }
 
-    fn by_name(&self) -> &HashMap<String, Object> {
-        let named = |object: &Object| (metadata(object, "name").into(), object.clone());
-        self.by_name.get_or_init(|| self.objects.iter().map(named).collect())
+    fn labels(&self) -> &HashMap<String, Vec<(String, String)>> {
+        let of_object = |object: &Object| {
+            let labels = object["metadata"]["labels"].as_object().into_iter().flatten();
+            let labels =
+                labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into())));
+            (metadata(object, "name").into(), labels.collect())
+        };
+        self.labels.get_or_init(|| self.objects.iter().map(of_object).collect())
     }
 
     fn indexed(&self) -> &Objects {
@@ -115,23 +121,19 @@ impl View {
 
     /// Looks up the labels of a Namespace. One that was not given has only its name label.
     pub fn namespace_labels<'a>(&'a self, name: &'a str) -> impl Fn(&str) -> Option<&'a str> {
-        let given = self.namespace(name).map(|it| &it["metadata"]["labels"]);
+        let given = self.shelf("Namespace", "").labels().get(name);
         move |key| match given {
-            Some(labels) => labels[key].as_str(),
+            Some(labels) => labels.iter().find(|label| label.0 == key).map(|label| &*label.1),
             None => (key == NAMESPACE_NAME_LABEL).then_some(name),
         }
     }
 
     pub fn has_namespace(&self, name: &str) -> bool {
-        self.namespace(name).is_some()
+        self.shelf("Namespace", "").labels().contains_key(name)
     }
 
     pub fn objects(&self, kind: &str, group: &str) -> &Objects {
         self.shelf(kind, group).indexed()
-    }
-
-    fn namespace(&self, name: &str) -> Option<&Object> {
-        self.shelf("Namespace", "").by_name().get(name)
     }
 
     /// The class of a pod with this `priorityClassName`, which may be empty.
@@ -156,7 +158,8 @@ impl View {
 }
 
 fn priority_classes(shelf: &Shelf) -> HashMap<String, Object> {
-    let mut classes = shelf.by_name().clone();
+    let named = shelf.objects.iter().map(|class| (metadata(class, "name").into(), class.clone()));
+    let mut classes: HashMap<String, _> = named.collect();
     classes.remove("");
     let defaults = classes.iter().filter(|(_, class)| class["globalDefault"] == true);
     let lowest = defaults.min_by_key(|&(name, class)| (class["value"].as_i64(), name));

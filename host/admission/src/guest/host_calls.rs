@@ -46,7 +46,8 @@ impl HostCalls {
         operation: &[u8],
         payload: &[u8],
     ) -> Result<Vec<u8>, String> {
-        let capability = String::from_utf8_lossy(&[namespace, operation].join(&b'/')).into_owned();
+        let capability = [namespace, operation].join(&b'/');
+        let capability = String::from_utf8_lossy(&capability);
         match &*capability {
             _ if binding != b"kubewarden" => Err(self.fail("the policy made a host call that is not Kubewarden's".into())),
             "tracing/log" => {

@@ -37,7 +37,8 @@ impl Selection {
     /// The policies, none of them compiled unless it has settings to check, and notes on their entries.
     pub fn load(&self, threads: usize) -> anyhow::Result<(Vec<Stage>, Vec<String>)> {
         let instances = u32::try_from(threads)? + 1;
-        let loader = self.source.loader(Options { instances, ..Options::default() })?;
+        let loader =
+            self.source.loader(Options { instances, tick: TIMEOUT / 100, ..Options::default() })?;
         let (mut stages, mut notes) = (Vec::new(), Vec::new());
         for (name, entry) in self.entries()? {
             let configured =

@@ -35,7 +35,7 @@ pub fn write(report: &Report, out: &mut impl Write, coloured: bool) -> io::Resul
     for part in parts {
         out.write_all(&part?)?;
     }
-    if report.results.iter().any(is_listed) {
+    if report.results.iter().any(|object| is_listed(object)) {
         writeln!(out)?;
     }
 
