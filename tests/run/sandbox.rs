@@ -3,7 +3,7 @@
 use std::{fs, sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
-use tidegate_admission::{Module, Policy, Request};
+use tidegate_admission::{Module, Policy, Request, guest::DIRECT_ENTRY};
 use tidegate_engine::{Engine, Options, live_environment};
 use tidegate_test_support::{Finished, guests, run};
 
@@ -147,6 +147,41 @@ fn an_admission_after_a_call_that_could_not_be_served_is_no_verdict() {
             "{response}"
         );
     }
+}
+
+#[test]
+fn a_direct_entry_is_called_without_wapcs_set_up() {
+    let answer = r#"{\"accepted\":true,\"warnings\":[\"direct\"]}"#;
+    let text = format!(
+        r#"(module
+            (import "wapc" "__host_call" (func $call (param i32 i32 i32 i32 i32 i32 i32 i32) (result i32)))
+            (import "wapc" "__guest_response" (func $response (param i32 i32)))
+            (memory (export "memory") 1)
+            (data (i32.const 0) "tidegateanswer{{\"valid\":true}}{answer}")
+            (global $is_set_up (mut i32) (i32.const 0))
+            (func (export "wapc_init") (global.set $is_set_up (i32.const 1)))
+            (func (export "__guest_call") (param i32 i32) (result i32)
+                (call $response (i32.const 14) (i32.const 14)) (global.get $is_set_up))
+            (func (export "{DIRECT_ENTRY}") (param i32 i32) (result i32)
+                (if (global.get $is_set_up) (then unreachable))
+                (call $call (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 8)
+                    (i32.const 8) (i32.const 6) (i32.const 28) (i32.const 39))))"#
+    );
+    let finished = run_module(&wat::parse_str(text).unwrap());
+    assert_eq!(finished.json()["warnings"], json!(["direct"]), "{finished:?}");
+}
+
+#[test]
+fn a_module_indexes_a_payload_itself_that_is_too_large_for_the_host() {
+    let verdict = |padding: usize| {
+        let mut request: Value = pod().parse().unwrap();
+        request["object"]["metadata"]["annotations"] = json!({"padding": "a".repeat(padding)});
+        request["object"]["spec"]["containers"] = json!(5);
+        run(["run", "kruise-pod-launch-priority-mutate", "-r", "-"], request.to_string()).json()
+    };
+    let small = verdict(1);
+    assert!(small["status"]["message"].as_str().unwrap().starts_with("spec.containers"), "{small}");
+    assert_eq!(verdict(2 << 20), small);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
-use tidegate_kit::index;
 
 /// The largest request, as for controller-runtime's webhooks: two objects of 3 MiB, and room around them.
 pub const MAX_REQUEST_BYTES: usize = 7 << 20;
@@ -107,7 +106,8 @@ impl<'a> Request<'a> {
         let size: usize =
             self.members.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
         let mut payload = String::with_capacity(size + settings.len() + 48);
-        payload.extend([if made_with_kit { index::OFFER } else { "{" }, r#""request":{"#]);
+        payload
+            .extend([if made_with_kit { r#"{"tidegate":true,"# } else { "{" }, r#""request":{"#]);
         let members = self.members.0.iter();
         for &(key, value) in members.filter(|(key, _)| !(made_with_kit && UNREAD.contains(key))) {
             payload.extend(["\"", key, "\":"]);

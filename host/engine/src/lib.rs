@@ -20,7 +20,7 @@ use wasmtime::{Config, Enabled, OptLevel, PoolingAllocationConfig};
 pub use crate::limiter::MEMORY_LIMIT;
 use crate::{cache::Cache, sandbox::WasmtimeSandbox};
 
-/// How often running instances look at their deadline, and so by how much they may overrun it.
+/// The default of [`Options::tick`].
 pub const TICK: Duration = Duration::from_millis(5);
 /// How much of an instance's memory is wiped in place. The rest is given back to the kernel.
 const KEEP_RESIDENT: usize = 3 << 20;
@@ -44,6 +44,8 @@ pub struct Options {
     pub cache: Option<PathBuf>,
     /// Whether to spend a quarter more on compiling, for code that is a tenth faster.
     pub optimise: bool,
+    /// How often running instances look at their deadline, and so by how much they may overrun it.
+    pub tick: Duration,
 }
 
 impl Default for Options {
@@ -53,6 +55,7 @@ impl Default for Options {
             thread::available_parallelism().map_or(1, |cores| cores.get().try_into().unwrap_or(1));
         Self {
             optimise: true,
+            tick: TICK,
             instances: cores + 1,
             shared_memory: usize::MAX,
             cache: cache_folder().map(|folder| folder.join("compiled")),
@@ -110,7 +113,7 @@ impl Engine {
         let weak = wasmtime.weak();
         let timer = move || {
             while weak.upgrade().inspect(wasmtime::Engine::increment_epoch).is_some() {
-                thread::sleep(TICK);
+                thread::sleep(options.tick);
             }
         };
         thread::Builder::new()

@@ -8,7 +8,7 @@ use std::{
 
 use tidegate_admission::{
     Fault, Sandbox,
-    guest::{ENTRY, Exchange, Import, Interrupt, STARTERS},
+    guest::{DIRECT_ENTRY, ENTRY, Exchange, Import, Interrupt, STARTERS},
 };
 use wasmtime::{
     Caller, Extern, ExternType, FuncType, Instance, InstancePre, Linker, ModuleExport, Store, Trap,
@@ -72,6 +72,7 @@ struct Linked {
     instance: InstancePre<State>,
     starters: Vec<ModuleExport>,
     entry: ModuleExport,
+    direct_entry: Option<ModuleExport>,
 }
 
 impl Linked {
@@ -93,12 +94,17 @@ impl Linked {
             }
         }
         let starters = STARTERS.iter().filter_map(|name| module.get_export_index(name)).collect();
-        Ok(Self { instance: linker.instantiate_pre(&module)?, starters, entry })
+        let direct_entry = module.get_export_index(DIRECT_ENTRY);
+        Ok(Self { instance: linker.instantiate_pre(&module)?, starters, entry, direct_entry })
     }
 
     fn run(&self, store: &mut Store<State>) -> wasmtime::Result<u32> {
         let instance = self.instance.instantiate(&mut *store)?;
-        for starter in &self.starters {
+        let (starters, entry) = match &self.direct_entry {
+            Some(entry) if store.data().exchange.is_direct() => (&[][..], entry),
+            _ => (&self.starters[..], &self.entry),
+        };
+        for starter in starters {
             match function(instance, store, starter)?
                 .typed::<(), ()>(&*store)?
                 .call(&mut *store, ())
@@ -110,7 +116,7 @@ impl Linked {
             }
         }
         let arguments = store.data().exchange.arguments();
-        function(instance, store, &self.entry)?.typed(&*store)?.call(store, arguments)
+        function(instance, store, entry)?.typed(&*store)?.call(store, arguments)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::OnceLock, time::Duration};
 
 use tidegate_admission::{
     Fault, Sandbox,
-    guest::{ENTRY, Exchange, Import, Interrupt, Memory, STARTERS},
+    guest::{DIRECT_ENTRY, ENTRY, Exchange, Import, Interrupt, Memory, STARTERS},
 };
 use wasm_bindgen::prelude::*;
 
@@ -70,13 +70,17 @@ impl Sandbox for JsSandbox {
 }
 
 fn run(instance: &Instance, exchange: &mut Exchange) -> Result<u32, Interrupt> {
+    let arguments = <[u32; 2]>::from(exchange.arguments());
+    if exchange.is_direct() && instance.has(DIRECT_ENTRY) {
+        return enter(instance, DIRECT_ENTRY, &arguments, exchange);
+    }
     for starter in STARTERS.into_iter().filter(|starter| instance.has(starter)) {
         match enter(instance, starter, &[], exchange) {
             Ok(_) | Err(Interrupt::Exit(0)) => {}
             Err(interrupt) => return Err(interrupt),
         }
     }
-    enter(instance, ENTRY, &<[u32; 2]>::from(exchange.arguments()), exchange)
+    enter(instance, ENTRY, &arguments, exchange)
 }
 
 /// Calls an export, and performs the imports that it calls in turn.

@@ -48,6 +48,8 @@ pub struct KindRef {
 impl Metadata {
     /// The name of the custom section.
     pub const SECTION: &str = "io.kubewarden.metadata";
+    /// The export through which tidegate has a module of the kit validate a request.
+    pub const DIRECT_ENTRY: &str = "tidegate_validate_v1";
     /// The only execution mode that tidegate runs.
     pub const WAPC: &str = "kubewarden-wapc";
     /// The only policy type that tidegate runs.

@@ -6,6 +6,7 @@
 //! request and says why. [`policy!`] does the rest. See `docs/adding-a-policy.md`.
 
 mod cluster;
+pub mod direct;
 mod finding;
 mod host;
 mod json;

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use wapc_guest::{CallResult, host_call, register_function};
 
-use crate::{Document, Host, Policy, index};
+use crate::{Document, Host, Policy, direct};
 
 type Handler = fn(&[u8]) -> CallResult;
 
@@ -15,15 +15,24 @@ pub fn register(validate: Handler, validate_settings: Handler) {
 }
 
 pub fn validate(policy: &Policy, payload: &[u8]) -> CallResult {
-    let (payload, (namespace, operation)) = (str::from_utf8(payload)?, index::CALL);
-    let offered = payload
-        .starts_with(index::OFFER)
-        .then(|| host_call("kubewarden", namespace, operation, &[]));
-    let document = match offered {
-        Some(Ok(written)) => Document::with_index(payload, &written),
-        _ => Document::parse(payload)?,
+    Ok(policy.validate(&Document::parse(str::from_utf8(payload)?)?, &Wasi))
+}
+
+/// The [`direct`] entry. Says whether it has answered.
+pub fn validate_directly(policy: &Policy, length: usize) -> bool {
+    let call =
+        |operation, given: &[u8]| host_call("kubewarden", direct::NAMESPACE, operation, given).ok();
+    let validate = || {
+        let request = call(direct::REQUEST, &[])?;
+        let (payload, index) = request.split_at_checked(length)?;
+        let payload = str::from_utf8(payload).ok()?;
+        let document = match index {
+            [] => Document::parse(payload).ok()?,
+            index => Document::with_index(payload, index),
+        };
+        call(direct::ANSWER, &policy.validate(&document, &Wasi))
     };
-    Ok(policy.validate(&document, &Wasi))
+    validate().is_some()
 }
 
 pub fn validate_settings(policy: &Policy, payload: &[u8]) -> CallResult {

@@ -14,7 +14,7 @@ use tidegate_declaration::{Declaration, Metadata, Read};
 /// - `Settings`, with a field for each setting and, under `gates`, for each feature gate;
 /// - `reads::KIND`, a `Lookup` for each kind that the policy reads;
 /// - `POLICY`, for tests;
-/// - the module's waPC entry point and metadata section.
+/// - the module's entry points and metadata section.
 ///
 /// The rule is a `fn(&Request, &Settings, &mut Verdict)`. A policy without settings and gates
 /// leaves `&Settings` out.
@@ -54,6 +54,8 @@ fn expand(rule: &TokenStream) -> Result<TokenStream, Box<dyn Error>> {
     let (section, length, metadata) =
         (Metadata::SECTION, metadata.len(), Literal::byte_string(&metadata));
 
+    let direct_entry = Metadata::DIRECT_ENTRY;
+
     Ok(quote! {
         // Cargo rebuilds a crate when a file that it includes has changed.
         const _: [&str; 2] = [include_str!("../metadata.yml"), include_str!("../README.md")];
@@ -62,7 +64,7 @@ fn expand(rule: &TokenStream) -> Result<TokenStream, Box<dyn Error>> {
         #policy
 
         #[cfg(target_os = "wasi")]
-        #[allow(unsafe_code, reason = "the host finds these two by name")]
+        #[allow(unsafe_code, reason = "the host finds these by name")]
         const _: () = {
             #[used]
             #[unsafe(link_section = #section)]
@@ -74,6 +76,11 @@ fn expand(rule: &TokenStream) -> Result<TokenStream, Box<dyn Error>> {
                     |payload| ::tidegate_kit::wapc::validate(&POLICY, payload),
                     |payload| ::tidegate_kit::wapc::validate_settings(&POLICY, payload),
                 );
+            }
+
+            #[unsafe(export_name = #direct_entry)]
+            extern "C" fn validate_directly(_operation: usize, payload: usize) -> bool {
+                ::tidegate_kit::wapc::validate_directly(&POLICY, payload)
             }
         };
     })

@@ -8,6 +8,8 @@ use std::{
 use serde_json::Value;
 use tidegate_kit::Document;
 
+use crate::cluster::Entry;
+
 /// Room for a usual manifest, so that its text is not moved while it is written.
 const USUAL_BYTES: usize = 1024;
 
@@ -16,11 +18,12 @@ const USUAL_BYTES: usize = 1024;
 #[derive(Clone)]
 pub struct Object(Arc<Forms>);
 
-/// At least one is set.
+/// The tree or the text is set.
 #[derive(Clone)]
 struct Forms {
     tree: OnceLock<Value>,
     json: OnceLock<Arc<str>>,
+    entry: OnceLock<Arc<Entry>>,
 }
 
 impl Object {
@@ -45,17 +48,23 @@ impl Object {
         (!is_null).then(|| &**self.json())
     }
 
+    /// What an index of its kind holds.
+    pub fn entry(&self) -> &Arc<Entry> {
+        self.0.entry.get_or_init(|| Entry::of(self.tree(), self.json()))
+    }
+
     pub fn edit(&mut self) -> &mut Value {
         self.tree();
-        let Forms { tree, json } = Arc::make_mut(&mut self.0);
-        json.take();
+        let Forms { tree, json, entry } = Arc::make_mut(&mut self.0);
+        _ = (json.take(), entry.take());
         tree.get_mut().expect("it has just been made")
     }
 
     /// Lets go of the tree, which takes twenty times the memory of the text.
     pub fn pack(&mut self) {
         if self.json_if_set().is_some() {
-            self.0 = Arc::new(Forms { tree: OnceLock::new(), json: self.0.json.clone() });
+            let (json, entry) = (self.0.json.clone(), self.0.entry.clone());
+            self.0 = Arc::new(Forms { tree: OnceLock::new(), json, entry });
         }
     }
 
@@ -67,7 +76,7 @@ impl Object {
 
 impl From<Value> for Object {
     fn from(value: Value) -> Self {
-        Self(Arc::new(Forms { tree: value.into(), json: OnceLock::new() }))
+        Self(Arc::new(Forms { tree: value.into(), json: OnceLock::new(), entry: OnceLock::new() }))
     }
 }
 

@@ -150,17 +150,20 @@ fn prepare_group(
     judge.prepare(&mut cases);
     let mut has_changed = false;
     for (case, earlier) in cases.into_iter().zip(earlier) {
-        match earlier.filter(|it| *it.object == *case.object && it.remarks == case.remarks) {
+        let is_same =
+            |it: &Case| it.object.json() == case.object.json() && it.remarks == case.remarks;
+        if let Some(same) = earlier.filter(is_same) {
             // The views know that one already.
-            Some(same) => *case = same,
-            None => has_changed = true,
+            *case = same;
+            continue;
         }
-        // Encoding is quicker now than once the tree has left the processor's caches. An early kind keeps
-        // its tree too, to be indexed, and most checks need nothing of a Namespace but its labels.
-        match phase {
-            Phase::Last => case.object.pack(),
-            _ if case.target.kind.is("", "Namespace") => {}
-            _ => _ = case.object.json(),
+        has_changed = true;
+        if READ_BY_API_SERVER.iter().all(|&(_, kind)| kind != case.target.kind.name) {
+            // An early kind is nearly always looked up, and then one thread would do this for all of it.
+            if phase != Phase::Last {
+                case.object.entry();
+            }
+            case.object.pack();
         }
     }
     has_changed

@@ -73,7 +73,7 @@ impl Shelf {
         self.indexed.get_or_init(|| {
             let mut index = Objects::default();
             for object in &self.objects {
-                index.insert_encoded(object, object.json());
+                index.insert_entry(Arc::clone(object.entry()));
             }
             index
         })

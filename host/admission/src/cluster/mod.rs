@@ -8,6 +8,7 @@ mod snapshot;
 use std::time::Instant;
 
 pub use mask::{LAST_APPLIED, PARTIAL, drop_bookkeeping, keep_fields};
+pub(crate) use objects::Entry;
 pub use objects::Objects;
 pub use snapshot::Snapshot;
 

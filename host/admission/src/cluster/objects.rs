@@ -38,8 +38,10 @@ pub struct Objects {
     index: HashMap<Term, BTreeMap<Key, Arc<Entry>>>,
 }
 
+/// One object, ready to be indexed.
 #[derive(Debug)]
-struct Entry {
+pub(crate) struct Entry {
+    key: Key,
     json: Arc<str>,
     terms: Vec<Term>,
     masked: [OnceLock<Box<Masked>>; MASKED_COPIES],
@@ -57,36 +59,12 @@ impl Objects {
     /// Its [bookkeeping](drop_bookkeeping) is dropped, as in Kubewarden's lists.
     pub fn insert(&mut self, mut object: Value) {
         drop_bookkeeping(&mut object);
-        self.add(&object, object.to_string().into());
+        self.insert_entry(Entry::new(&object, object.to_string().into()));
     }
 
-    /// [Inserts](Self::insert) an object whose JSON is at hand.
-    pub(crate) fn insert_encoded(&mut self, object: &Value, json: &Arc<str>) {
-        if mask::has_bookkeeping(object) {
-            self.insert(object.clone());
-        } else {
-            self.add(object, Arc::clone(json));
-        }
-    }
-
-    fn add(&mut self, object: &Value, json: Arc<str>) {
-        let metadata = &object["metadata"];
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let map = |name: &str| metadata[name].as_object().into_iter().flatten();
-        let (namespace, name) = (text(&metadata["namespace"]), text(&metadata["name"]));
-        self.remove(&namespace, &name);
-
-        let mut terms = vec![Term::Namespace(namespace.clone()), Term::Name(name.clone())];
-        terms.extend(map("labels").map(|(key, value)| Term::Label(key.clone(), text(value))));
-        for (key, value) in map("annotations") {
-            let items: BTreeSet<_> =
-                Narrowing::listed_items(value.as_str().unwrap_or_default()).into_iter().collect();
-            terms.extend(items.into_iter().map(|item| Term::Listed(key.clone(), item)));
-        }
-        let (key, entry) = (
-            Arc::new((namespace, name)),
-            Arc::new(Entry { json, terms, masked: Default::default() }),
-        );
+    pub(crate) fn insert_entry(&mut self, entry: Arc<Entry>) {
+        let key = Arc::clone(&entry.key);
+        self.forget(&key);
         for term in &entry.terms {
             self.index
                 .entry(term.clone())
@@ -98,11 +76,14 @@ impl Objects {
 
     /// Forgets an object. The namespace is empty for a cluster-scoped one.
     pub fn remove(&mut self, namespace: &str, name: &str) {
-        let key = (namespace.to_owned(), name.to_owned());
-        let Some(entry) = self.entries.remove(&key) else { return };
+        self.forget(&(namespace.to_owned(), name.to_owned()));
+    }
+
+    fn forget(&mut self, key: &(String, String)) {
+        let Some(entry) = self.entries.remove(key) else { return };
         for term in &entry.terms {
             if let Some(holders) = self.index.get_mut(term) {
-                holders.remove(&key);
+                holders.remove(key);
                 if holders.is_empty() {
                     self.index.remove(term);
                 }
@@ -185,6 +166,32 @@ impl Objects {
 }
 
 impl Entry {
+    /// The entry of an object whose JSON is at hand.
+    pub fn of(object: &Value, json: &Arc<str>) -> Arc<Self> {
+        if !mask::has_bookkeeping(object) {
+            return Self::new(object, Arc::clone(json));
+        }
+        let mut object = object.clone();
+        drop_bookkeeping(&mut object);
+        Self::new(&object, object.to_string().into())
+    }
+
+    fn new(object: &Value, json: Arc<str>) -> Arc<Self> {
+        let metadata = &object["metadata"];
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let map = |name: &str| metadata[name].as_object().into_iter().flatten();
+        let (namespace, name) = (text(&metadata["namespace"]), text(&metadata["name"]));
+
+        let mut terms = vec![Term::Namespace(namespace.clone()), Term::Name(name.clone())];
+        terms.extend(map("labels").map(|(key, value)| Term::Label(key.clone(), text(value))));
+        for (key, value) in map("annotations") {
+            let items: BTreeSet<_> =
+                Narrowing::listed_items(value.as_str().unwrap_or_default()).into_iter().collect();
+            terms.extend(items.into_iter().map(|item| Term::Listed(key.clone(), item)));
+        }
+        Arc::new(Self { key: Arc::new((namespace, name)), json, terms, masked: Default::default() })
+    }
+
     fn label(&self, wanted: &str) -> Option<&str> {
         self.terms.iter().find_map(|term| match term {
             Term::Label(key, value) if key == wanted => Some(value.as_str()),

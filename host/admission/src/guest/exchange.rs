@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc, time::Instant};
 
-use tidegate_kit::index;
+use tidegate_kit::direct;
 
 use super::{Environment, Grants, Payload, host_calls::HostCalls, wasi::Wasi};
 use crate::Fault;
@@ -94,13 +94,21 @@ impl From<Interrupt> for Fault {
     }
 }
 
+/// What the last host call came to.
+enum HostAnswer {
+    Bytes(Vec<u8>),
+    /// The payload and its index.
+    Request,
+    Error(String),
+}
+
 /// The state of one call: what the module is asked, and what it has said so far.
 pub struct Exchange {
     operation: &'static str,
     payload: Arc<Payload>,
     response: Option<Vec<u8>>,
     error: Option<Vec<u8>>,
-    host_answer: Result<Arc<Vec<u8>>, String>,
+    host_answer: HostAnswer,
     host_calls: HostCalls,
     wasi: Wasi,
 }
@@ -118,7 +126,7 @@ impl Exchange {
             payload,
             response: None,
             error: None,
-            host_answer: Err(String::new()),
+            host_answer: HostAnswer::Bytes(Vec::new()),
             wasi: Wasi::new(environment.now, environment.seed),
             host_calls: HostCalls::new(environment.cluster, grants),
         }
@@ -129,7 +137,12 @@ impl Exchange {
         self.host_calls.deadline = Some(deadline);
     }
 
-    /// The arguments of `__guest_call`.
+    /// Whether a module that has the [`DIRECT_ENTRY`](super::DIRECT_ENTRY) is to be called through that.
+    pub fn is_direct(&self) -> bool {
+        self.operation == "validate"
+    }
+
+    /// The arguments of either entry.
     pub fn arguments(&self) -> (u32, u32) {
         (length(self.operation.as_bytes()), length(self.payload.text.as_bytes()))
     }
@@ -145,9 +158,10 @@ impl Exchange {
         let read = |pair: usize| {
             memory.read(arguments[2 * pair], arguments[2 * pair + 1]).ok_or(Fault::OutOfBounds)
         };
-        let (host_response, host_error) = match &self.host_answer {
-            Ok(response) => (&response[..], &[][..]),
-            Err(error) => (&[][..], error.as_bytes()),
+        let (host_response, host_error): ([&[u8]; 2], &[u8]) = match &self.host_answer {
+            HostAnswer::Bytes(response) => ([response, &[]], &[]),
+            HostAnswer::Request => ([self.payload.text.as_bytes(), self.payload.index()], &[]),
+            HostAnswer::Error(error) => ([&[]; 2], error.as_bytes()),
         };
         match import.0 {
             Function::GuestRequest => {
@@ -158,22 +172,24 @@ impl Exchange {
             Function::GuestError => self.error = Some(read(0)?.into()),
             Function::ConsoleLog => super::host_calls::log(&read(0)?),
             Function::HostCall => {
-                let (namespace, operation) = (read(1)?, read(2)?);
-                self.host_answer = if namespace == index::CALL.0.as_bytes() {
-                    let is_known = operation == index::CALL.1.as_bytes();
-                    let index = is_known.then(|| self.payload.index()).flatten();
-                    index.ok_or_else(|| "there is no such index".into())
+                let (namespace, operation, payload) = (read(1)?, read(2)?, read(3)?);
+                self.host_answer = if namespace == direct::NAMESPACE.as_bytes() {
+                    self.answer_direct(&operation, &payload)
                 } else {
-                    self.host_calls
-                        .answer(&read(0)?, &namespace, &operation, &read(3)?)
-                        .map(Arc::new)
+                    (self.host_calls.answer(&read(0)?, &namespace, &operation, &payload))
+                        .map_or_else(HostAnswer::Error, HostAnswer::Bytes)
                 };
-                return Ok(self.host_answer.is_ok().into());
+                return Ok((!matches!(self.host_answer, HostAnswer::Error(_))).into());
             }
             Function::HostResponse => {
-                memory.write(first, host_response).ok_or(Fault::OutOfBounds)?;
+                let [start, rest] = host_response;
+                memory.write(first, start).ok_or(Fault::OutOfBounds)?;
+                let after = first.saturating_add(length(start));
+                memory.write(after, rest).ok_or(Fault::OutOfBounds)?;
             }
-            Function::HostResponseLen => return Ok(length(host_response)),
+            Function::HostResponseLen => {
+                return Ok(host_response.map(length).into_iter().fold(0, u32::saturating_add));
+            }
             Function::HostError => memory.write(first, host_error).ok_or(Fault::OutOfBounds)?,
             Function::HostErrorLen => return Ok(length(host_error)),
             Function::Wasi(function) => return self.wasi.call(function, arguments, memory),
@@ -181,7 +197,18 @@ impl Exchange {
         Ok(0)
     }
 
-    /// The module's answer, given how `__guest_call` ended.
+    fn answer_direct(&mut self, operation: &[u8], given: &[u8]) -> HostAnswer {
+        match str::from_utf8(operation) {
+            Ok(direct::REQUEST) => HostAnswer::Request,
+            Ok(direct::ANSWER) => {
+                self.response = Some(given.into());
+                HostAnswer::Bytes(Vec::new())
+            }
+            _ => HostAnswer::Error("tidegate has no such call".into()),
+        }
+    }
+
+    /// The module's answer, given how its entry ended.
     ///
     /// Whatever a module makes of a look-up that the host could not answer is no verdict.
     pub fn finish(self, status: Result<u32, Fault>) -> Result<Vec<u8>, Fault> {

@@ -2,7 +2,7 @@
 //!
 //! An engine makes a fresh instance, links each of its imports to [`Exchange::import`], runs the
 //! [`STARTERS`] that it exports, calls [`ENTRY`] with [`Exchange::arguments`], and gives the result to
-//! [`Exchange::finish`].
+//! [`Exchange::finish`]. Where it can, it calls the [`DIRECT_ENTRY`] in place of the starters and that entry.
 
 mod exchange;
 mod grants;
@@ -22,6 +22,8 @@ use crate::{Fault, cluster::Cluster};
 pub const STARTERS: [&str; 2] = ["_start", "wapc_init"];
 /// The export that performs an operation.
 pub const ENTRY: &str = "__guest_call";
+/// The export of the kit's modules for an exchange that [is direct](Exchange::is_direct).
+pub const DIRECT_ENTRY: &str = tidegate_declaration::Metadata::DIRECT_ENTRY;
 
 /// Runs one module.
 pub trait Sandbox: Send + Sync {

@@ -10,7 +10,7 @@ const MAX_INDEXED_BYTES: usize = 1 << 20;
 /// An operation's JSON text. Modules that are sent the same text can share it, and so its index.
 pub struct Payload {
     pub(super) text: String,
-    index: OnceLock<Option<Arc<Vec<u8>>>>,
+    index: OnceLock<Vec<u8>>,
 }
 
 impl Payload {
@@ -18,9 +18,10 @@ impl Payload {
         Arc::new(Self { text, index: OnceLock::new() })
     }
 
-    /// A module that gets no index makes its own.
-    pub(super) fn index(&self) -> Option<Arc<Vec<u8>>> {
-        let make = || index::write(&self.text).ok().map(Arc::new);
-        self.index.get_or_init(|| (self.text.len() <= MAX_INDEXED_BYTES).then(make)?).clone()
+    /// A module that gets an empty index makes its own.
+    pub(super) fn index(&self) -> &[u8] {
+        let write = || index::write(&self.text).ok();
+        let is_small = self.text.len() <= MAX_INDEXED_BYTES;
+        self.index.get_or_init(|| is_small.then(write).flatten().unwrap_or_default())
     }
 }

@@ -1,7 +1,7 @@
 //! An index over JSON text: where each value starts and ends, and what it belongs to.
 //!
-//! Indexing is most of a rule's work, and native code does it about twice as fast. So a module asks
-//! tidegate for the index of its payload, and makes it itself only under other hosts.
+//! Indexing is most of a rule's work, and native code does it about twice as fast. So tidegate hands a
+//! module the index of its payload, and the module makes it itself only under other hosts.
 
 use std::ops::Range;
 
@@ -9,10 +9,6 @@ use jiter::{Jiter, JiterError, Peek};
 
 use super::Shape;
 
-/// The namespace and operation of the host call. Another layout of a node needs another operation.
-pub const CALL: (&str, &str) = ("tidegate", "index-v1");
-/// How the payloads of a host that answers that call start.
-pub const OFFER: &str = r#"{"tidegate":true,"#;
 /// Above what either host lets through, and far below what overflows a module's stack.
 const MAX_DEPTH: usize = 256;
 
@@ -209,7 +205,7 @@ fn next_escape(text: &str, from: usize) -> usize {
 mod tests {
     use super::*;
 
-    /// Published modules read this layout under the name in `CALL`.
+    /// Published modules read this layout behind their direct entry, whose name must change with it.
     #[test]
     fn a_node_is_seven_words() {
         let index = write(r#"{"a\n": [true], "b": "c"}"#).unwrap();
