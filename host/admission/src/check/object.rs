@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value;
 use tidegate_kit::Document;
 
-use crate::cluster::Entry;
+use crate::{MAX_DEPTH, cluster::Entry};
 
 /// Room for a usual manifest, so that its text is not moved while it is written.
 const USUAL_BYTES: usize = 1024;
@@ -62,7 +62,12 @@ impl Object {
 
     /// Lets go of the tree, which takes twenty times the memory of the text.
     pub fn pack(&mut self) {
-        if self.json_if_set().is_some() {
+        // A patch can nest an object more deeply than it could be read back.
+        let is_readable = |json: &str| {
+            memchr::memchr2_iter(b'[', b'{', json.as_bytes()).count() <= MAX_DEPTH
+                || Document::parse(json).is_ok()
+        };
+        if self.json_if_set().is_some_and(is_readable) {
             let (json, entry) = (self.0.json.clone(), self.0.entry.clone());
             self.0 = Arc::new(Forms { tree: OnceLock::new(), json, entry });
         }
@@ -97,9 +102,12 @@ mod tests {
     #[test]
     fn a_packed_object_loses_nothing() {
         let value = json!({"a": [u64::MAX, i64::MIN, 0.1, 1e300, null], "\n\"é": {"$serde_json::private::RawValue": "1"}});
-        let mut object = Object::from(value.clone());
-        object.pack();
-        assert_eq!(*object.clone().edit(), value);
+        let deep = (0..300).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
+        for value in [value, deep] {
+            let mut object = Object::from(value.clone());
+            object.pack();
+            assert_eq!(*object.edit(), value);
+        }
     }
 
     #[test]
