@@ -11,8 +11,8 @@ use tidegate_admission::{
     guest::{DIRECT_ENTRY, ENTRY, Exchange, Import, Interrupt, STARTERS},
 };
 use wasmtime::{
-    Caller, Extern, ExternType, FuncType, Instance, InstancePre, Linker, ModuleExport, Store, Trap,
-    UpdateDeadline, Val, ValType,
+    Caller, Extern, ExternType, FuncType, Instance, InstancePre, Linker, Memory, ModuleExport,
+    Store, Trap, UpdateDeadline, Val, ValType,
 };
 
 use crate::{Engine, limiter::Limiter};
@@ -48,7 +48,8 @@ impl Sandbox for WasmtimeSandbox {
         exchange.set_deadline(deadline);
 
         let limiter = Limiter::new(Arc::clone(&self.engine.free_memory));
-        let mut store = Store::new(&self.engine.wasmtime, State { exchange, limiter });
+        let mut store =
+            Store::new(&self.engine.wasmtime, State { exchange, limiter, memory: None });
         store.limiter(|state| &mut state.limiter);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(move |_| {
@@ -66,6 +67,8 @@ impl Sandbox for WasmtimeSandbox {
 struct State {
     exchange: Exchange,
     limiter: Limiter,
+    /// Known from the first import on.
+    memory: Option<Memory>,
 }
 
 struct Linked {
@@ -139,10 +142,11 @@ fn link(
 ) -> wasmtime::Result<()> {
     let perform = move |mut caller: Caller<'_, State>, given: &[u32]| -> wasmtime::Result<u32> {
         let arguments = std::array::from_fn(|position| given.get(position).copied().unwrap_or(0));
-        let memory = caller.get_module_export(&memory).and_then(Extern::into_memory);
-        let (bytes, state) = memory
-            .ok_or_else(|| Fault::Unusable("its export called memory is not one".into()))?
-            .data_and_store_mut(&mut caller);
+        let memory = (caller.data().memory)
+            .or_else(|| caller.get_module_export(&memory)?.into_memory())
+            .ok_or_else(|| Fault::Unusable("its export called memory is not one".into()))?;
+        let (bytes, state) = memory.data_and_store_mut(&mut caller);
+        state.memory = Some(memory);
         Ok(state.exchange.import(import, arguments, bytes)?)
     };
     let is_narrow =
