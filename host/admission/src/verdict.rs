@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
-use crate::{Fault, Finding, Path};
+use crate::{Fault, Finding, Path, syntax};
 
 pub(crate) const FAULT_CODE: u16 = 500;
 
@@ -159,7 +159,7 @@ pub(crate) fn parse_object<'a, T: Deserialize<'a>>(answer: &'a [u8]) -> Result<T
     if !answer.trim_ascii_start().starts_with(b"{") {
         return Err(Fault::InvalidAnswer("it is not a JSON object".into()));
     }
-    serde_json::from_slice(answer).map_err(|error| Fault::InvalidAnswer(error.to_string()))
+    syntax::decode_json(answer).map_err(|error| Fault::InvalidAnswer(error.to_string()))
 }
 
 fn diff(original: &str, changed: &str) -> Result<Option<String>, Fault> {

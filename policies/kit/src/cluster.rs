@@ -73,12 +73,16 @@ impl<'a> Lookup<'a> {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Narrowing<'a> {
     /// See [`Lookup::in_namespace`].
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<Cow<'a, str>>,
     /// See [`Lookup::named`].
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<Cow<'a, str>>,
     /// See [`Lookup::labelled`].
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<(Cow<'a, str>, Cow<'a, str>)>,
     /// See [`Lookup::listing`].
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub listed: Option<(Cow<'a, str>, Cow<'a, str>)>,
 }
 

@@ -84,11 +84,13 @@ impl Shelf {
 pub struct View {
     /// By kind and then by group.
     shelves: HashMap<String, HashMap<String, Arc<Shelf>>>,
+    /// Nearly every request looks at this shelf.
+    namespaces: Arc<Shelf>,
     /// By name, with the global default under the empty one.
     priority_classes: HashMap<String, Object>,
     /// By namespace and then by name.
     limit_ranges: HashMap<String, BTreeMap<String, Object>>,
-    none: Shelf,
+    none: Arc<Shelf>,
 }
 
 impl View {
@@ -114,6 +116,7 @@ impl View {
                 });
             view.shelves.entry(kind.into()).or_default().insert(group.into(), shelf);
         }
+        view.namespaces = Arc::clone(view.shelf("Namespace", ""));
         view.priority_classes = priority_classes(view.shelf(PRIORITY_CLASS.0, PRIORITY_CLASS.1));
         view.limit_ranges = limit_ranges(view.shelf("LimitRange", ""));
         Arc::new(view)
@@ -121,7 +124,7 @@ impl View {
 
     /// Looks up the labels of a Namespace. One that was not given has only its name label.
     pub fn namespace_labels<'a>(&'a self, name: &'a str) -> impl Fn(&str) -> Option<&'a str> {
-        let given = self.shelf("Namespace", "").labels().get(name);
+        let given = self.namespaces.labels().get(name);
         move |key| match given {
             Some(labels) => labels.iter().find(|label| label.0 == key).map(|label| &*label.1),
             None => (key == NAMESPACE_NAME_LABEL).then_some(name),
@@ -129,7 +132,7 @@ impl View {
     }
 
     pub fn has_namespace(&self, name: &str) -> bool {
-        self.shelf("Namespace", "").labels().contains_key(name)
+        self.namespaces.labels().contains_key(name)
     }
 
     pub fn objects(&self, kind: &str, group: &str) -> &Objects {
@@ -152,8 +155,8 @@ impl View {
         self.limit_ranges.get(namespace).into_iter().flat_map(BTreeMap::values).map(Deref::deref)
     }
 
-    fn shelf(&self, kind: &str, group: &str) -> &Shelf {
-        self.shelves.get(kind).and_then(|groups| groups.get(group)).map_or(&self.none, Arc::as_ref)
+    fn shelf(&self, kind: &str, group: &str) -> &Arc<Shelf> {
+        self.shelves.get(kind).and_then(|groups| groups.get(group)).unwrap_or(&self.none)
     }
 }
 

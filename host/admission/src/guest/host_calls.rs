@@ -9,7 +9,10 @@ use serde::Deserialize;
 use tidegate_kit::Narrowing;
 
 use super::Grants;
-use crate::cluster::{Cluster, LookupError, Query};
+use crate::{
+    cluster::{Cluster, LookupError, Query},
+    syntax,
+};
 
 /// The payload of a get or a list.
 #[derive(Deserialize)]
@@ -68,7 +71,7 @@ impl HostCalls {
     }
 
     fn read(&mut self, payload: &[u8], single: bool) -> Result<Vec<u8>, String> {
-        let call: Call<'_> = serde_json::from_slice(payload)
+        let call: Call<'_> = syntax::decode_json(payload)
             .map_err(|error| format!("the call's payload is invalid: {error}"))?;
         let (api_version, kind) = (&*call.api_version, &*call.kind);
         if !self.grants.allows_kind(api_version, kind) {

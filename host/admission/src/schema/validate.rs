@@ -151,15 +151,16 @@ impl Schema {
             if let Some(schema) = &self.items {
                 schema.check(item, at, subject.findings);
             }
-            let (identity, what) = match self.list_type {
-                ListType::Set => (vec![item], "value".into()),
-                ListType::Map => {
-                    let keys = &self.list_map_keys;
-                    (keys.iter().map(|key| &item[key]).collect(), keys.join(" and "))
-                }
+            let keys = &self.list_map_keys;
+            let identity = match self.list_type {
+                _ if items.len() == 1 => continue,
                 ListType::Atomic => continue,
+                ListType::Set => vec![item],
+                ListType::Map => keys.iter().map(|key| &item[key]).collect(),
             };
             if !seen.insert(identity) {
+                let is_set = matches!(self.list_type, ListType::Set);
+                let what = if is_set { "value".into() } else { keys.join(" and ") };
                 let message = format!("must not have the same {what} as an earlier item");
                 subject.findings.push(Finding::new(at.path(), message));
             }

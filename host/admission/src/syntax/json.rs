@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use jiter::{Jiter, JiterError, Peek};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Document, MAX_DEPTH, Spans, SyntaxError, scalar};
@@ -23,6 +24,11 @@ pub fn parse(text: &str, base: usize) -> Result<Vec<Document>, SyntaxError> {
 /// A string as JSON.
 pub fn quoted(text: &str) -> String {
     serde_json::to_string(text).expect("a string has a JSON form")
+}
+
+/// Deserialises JSON. Checking all of it as UTF-8 at once is quicker than checking each string.
+pub fn decode_json<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> serde_json::Result<T> {
+    serde_json::from_str(str::from_utf8(bytes).map_err(serde::de::Error::custom)?)
 }
 
 impl From<JiterError> for SyntaxError {

@@ -10,7 +10,7 @@ mod yaml;
 use std::ops::Range;
 
 pub(crate) use heading::heading;
-pub(crate) use json::quoted;
+pub(crate) use json::{decode_json, quoted};
 use serde_json::Value;
 pub(crate) use spans::Spans;
 pub use write::to_yaml;
