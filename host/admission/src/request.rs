@@ -1,9 +1,8 @@
 //! An admission request, checked in one pass and kept as the text that it came in.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
-use memchr::memmem::Finder;
 
 /// The largest request, as for controller-runtime's webhooks: two objects of 3 MiB, and room around them.
 pub const MAX_REQUEST_BYTES: usize = 7 << 20;
@@ -131,9 +130,7 @@ impl<'a> Request<'a> {
 /// Where an object's `metadata.managedFields` stands in its text.
 fn managed_fields(object: &str) -> Option<Range<usize>> {
     // A search for the word is much quicker than the walk, and most manifests lack it.
-    static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("managedFields"));
-    WORD.find(object.as_bytes())?;
-    let mut tokens = Jiter::new(object.as_bytes());
+    let mut tokens = object.contains("managedFields").then(|| Jiter::new(object.as_bytes()))?;
     for wanted in [&b"metadata"[..], b"managedFields"] {
         let mut found = tokens.next_object_bytes().ok()?? == wanted;
         while !found {
